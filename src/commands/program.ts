@@ -1,0 +1,128 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import yargs, { type ArgumentsCamelCase, type Argv } from 'yargs';
+import { Exit, Failure } from '../failure.ts';
+import { packageVersion } from '../package.ts';
+import { printable, printableJson, printableLines } from '../text/printable.ts';
+import { type Call, type Command, type CommandGroup, type Report, VALUE } from './command.ts';
+
+type Chosen = { command: Command; title: string; parsed: ArgumentsCamelCase };
+
+/** Parses a command line, runs the command, prints its report and sets the exit code. */
+export async function runProgram(
+  name: string,
+  commands: (Command | CommandGroup)[],
+  words: string[],
+): Promise<void> {
+  const warnings: string[] = [];
+  const warn = (message: string): void => {
+    if (warnings.includes(message)) return;
+    warnings.push(message);
+    process.stderr.write(`${name}: warning: ${printableLines(message)}\n`);
+  };
+  // Known before parsing, since a usage error is a JSON document too.
+  let json = words.slice(0, words.includes('--') ? words.indexOf('--') : undefined).includes('--json');
+  let report: Report;
+  try {
+    let chosen: Chosen | undefined;
+    await programParser(name, commands, (choice) => (chosen = choice)).parseAsync(words);
+    if (!chosen) return;
+    json = chosen.parsed.json === true;
+    report = await chosen.command.run(callOf(chosen, warn), chosen.parsed);
+  } catch (error) {
+    const { code, message, hint } = Failure.from(error);
+    const complaint = printableLines(`${name}: ${message}${hint ? `\n${hint}` : ''}`);
+    report = { json: { error: { code, message, hint } }, complaint, exit: code };
+  }
+  print(report, json, warnings);
+}
+
+export function programParser(
+  name: string,
+  commands: (Command | CommandGroup)[],
+  choose: (chosen: Chosen) => void,
+): Argv {
+  const parser = yargs()
+    .scriptName(name)
+    .usage('$0 COMMAND [options]')
+    .locale('en')
+    .parserConfiguration({
+      'parse-numbers': false,
+      'parse-positional-numbers': false,
+      'dot-notation': false,
+      'greedy-arrays': false,
+      'nargs-eats-options': true,
+    })
+    .option('json', { type: 'boolean', describe: 'Print one JSON document on stdout' })
+    .option('as', { ...VALUE, describe: 'Act as the peer of this name' })
+    .option('C', { ...VALUE, describe: 'Work in this folder' })
+    .group(['json', 'as', 'C', 'help', 'version'], 'Options of every command:')
+    .completion('completion', 'Print the completion script for bash or zsh')
+    .version(packageVersion())
+    .alias('help', 'h')
+    .wrap(Math.min(process.stdout.columns || 110, 110))
+    .strictOptions()
+    .exitProcess(false)
+    .fail((message, error) => {
+      throw error instanceof Failure ? error : usageError(printable(message ?? error.message), name);
+    });
+  return register(parser, commands, name, choose);
+}
+
+function register(
+  parser: Argv,
+  commands: (Command | CommandGroup)[],
+  parent: string,
+  choose: (chosen: Chosen) => void,
+): Argv {
+  for (const command of commands) {
+    const title = `${parent} ${command.name}`;
+    if ('commands' in command) {
+      parser.command(command.name, command.summary, (group) =>
+        register(group, command.commands, title, choose),
+      );
+      continue;
+    }
+    const describe = (own: Argv): Argv => {
+      own.usage(`${title} [options] ${command.operands ?? ''}\n\n${command.summary}`);
+      own.strictCommands(false).demandCommand(0);
+      for (const [line, effect] of command.examples) own.example(`$0 ${line}`, effect);
+      return (command.options?.(own) ?? own) as Argv;
+    };
+    parser.command(command.name, command.summary, describe, (parsed) => choose({ command, title, parsed }));
+  }
+  return parser.strictCommands().demandCommand(1, 'name a command');
+}
+
+function callOf({ command, title, parsed }: Chosen, warn: Call['warn']): Call {
+  const operands = parsed._.slice(title.split(' ').length - 1).map(String);
+  const expected = command.operands?.split(' ').filter((word) => word !== '--') ?? [];
+  const missing = expected.filter((word) => !word.startsWith('['))[operands.length];
+  if (missing) throw usageError(`${missing.replace('...', '')} is missing`, title);
+  if (operands.length > expected.length && !command.operands?.includes('...')) {
+    throw usageError(`unexpected argument "${operands[expected.length]}"`, title);
+  }
+  const cwd = resolve((parsed.C as string | undefined) ?? '.');
+  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
+    throw usageError(`-C: no folder ${cwd}`, title);
+  return { cwd, as: parsed.as as string | undefined, json: parsed.json === true, operands, warn };
+}
+
+function usageError(message: string, title: string): Failure {
+  return new Failure(Exit.usage, message, `See "${title} --help".`);
+}
+
+function print(
+  { json, text, complaint, exit = Exit.done }: Report,
+  asJson: boolean,
+  warnings: string[],
+): void {
+  // A reader such as `head` may leave early.
+  process.stdout.on('error', () => {});
+  if (complaint) process.stderr.write(`${complaint}\n`);
+  if (asJson) {
+    const document = { ok: exit === Exit.done, ...json, ...(warnings.length > 0 && { warnings }) };
+    process.stdout.write(`${printableJson(document)}\n`);
+  } else if (text) process.stdout.write(`${text}\n`);
+  process.exitCode = exit;
+}

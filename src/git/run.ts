@@ -1,0 +1,84 @@
+import type { SpawnSyncOptions } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { Exit, Failure, errnoOf } from '../failure.ts';
+import type { Checkout } from './checkout.ts';
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  env?: NodeJS.ProcessEnv;
+  /** For a command that holds one of git's locks: it finishes even if our process group is killed. */
+  detached?: boolean;
+  stdio?: SpawnSyncOptions['stdio'];
+}
+
+export interface GitResult {
+  ok: boolean;
+  status: number | null;
+  stdout: Buffer;
+  stderr: string;
+}
+
+// Inherited from a hook, these would aim our commands at another repository or index.
+const AIMING = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|(LITERAL|GLOB|NOGLOB|ICASE)_PATHSPECS)$/;
+let inherited: NodeJS.ProcessEnv | undefined;
+
+/** The environment in which git works on this checkout and no other. */
+export function gitEnvironment(checkout: Checkout): NodeJS.ProcessEnv {
+  inherited ??= Object.fromEntries(Object.entries(process.env).filter(([name]) => !AIMING.test(name)));
+  if (existsSync(`${checkout.root}/.git`)) return inherited;
+  return { ...inherited, GIT_DIR: checkout.gitDir, GIT_WORK_TREE: checkout.root };
+}
+
+/** Runs git at the checkout's root, and leaves the judging of its exit status to the caller. */
+export function tryGit(checkout: Checkout, args: readonly string[], options: GitOptions = {}): GitResult {
+  // Loaded on first use: most agent hooks start no git, and the module costs milliseconds.
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
+  const { error, status, stdout, stderr } = spawnSync('git', args, {
+    ...options,
+    cwd: checkout.root,
+    env: { ...gitEnvironment(checkout), ...options.env },
+    maxBuffer: Infinity,
+    windowsHide: true,
+  });
+  if (errnoOf(error) === 'ENOENT') {
+    throw new Failure(Exit.unavailable, `cannot run git in ${checkout.root}`, 'Install git 2.39 or later.');
+  }
+  if (error && errnoOf(error) !== 'EPIPE') throw error;
+  return {
+    ok: status === 0,
+    status,
+    stdout: stdout ?? Buffer.alloc(0),
+    stderr: stderr?.toString().trim() ?? '',
+  };
+}
+
+export function gitBytes(checkout: Checkout, args: readonly string[], options?: GitOptions): Buffer {
+  const { ok, stdout, stderr } = tryGit(checkout, args, options);
+  if (ok) return stdout;
+  throw new Failure(Exit.gitFailed, `git ${args.find((arg) => !arg.startsWith('-'))} failed: ${stderr}`);
+}
+
+/** Git's output as text, without its last line break. */
+export function git(checkout: Checkout, args: readonly string[], options?: GitOptions): string {
+  return gitBytes(checkout, args, options).toString().replace(/\n$/, '');
+}
+
+/** As `git`, for a question to which failure is the answer "none". */
+export function askGit(
+  checkout: Checkout,
+  args: readonly string[],
+  options?: GitOptions,
+): string | undefined {
+  const { ok, stdout } = tryGit(checkout, args, options);
+  return ok ? stdout.toString().replace(/\n$/, '') : undefined;
+}
+
+/** The fields of a `-z` listing. */
+export function fieldsOf(output: string): string[] {
+  return output.split('\0').slice(0, -1);
+}
+
+/** A pathspec for exactly this root-relative file or folder, whatever characters it has. */
+export function literal(path: string): string {
+  return `:(top,literal)${path}`;
+}

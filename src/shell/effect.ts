@@ -1,0 +1,23 @@
+/** A file that a writing command mentions. Arguments of commands that only read are not names. */
+export interface Name {
+  /** Absolute. */
+  path: string;
+  /** The shell would expand it. */
+  glob: boolean;
+  /** It stands for everything below it too, as in `rm -r src` or `prettier --write src`. */
+  tree: boolean;
+  /** Known to be written (a redirect, `sed -i`, `mv`), and not only handed to some program. */
+  sure: boolean;
+}
+
+/** What a shell command may do to files, as far as its text tells. */
+export interface Effect {
+  /**
+   * `nothing`: it only reads, waits or stages (`cat`, `sleep`, `git diff`, `git add`, `majordomus context`).
+   * `own`: beyond that it only commits, and a commit's hooks may reformat the committer's own files.
+   */
+  writes: 'nothing' | 'own' | 'anything';
+  /** The folders in which its writing parts run, after `cd` and `git -C`. Absolute. */
+  folders: string[];
+  names: Name[];
+}

@@ -1,0 +1,43 @@
+import { mkdirSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { errnoOf } from '../failure.ts';
+
+/** Runs `read`, and gives undefined where its file or folder does not exist. */
+export function ifPresent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+export function readText(file: string): string | undefined {
+  return ifPresent(() => readFileSync(file, 'utf8'));
+}
+
+/** The names in a folder, without the hidden ones, which are files still being written. */
+export function listFolder(folder: string): string[] {
+  return (ifPresent(() => readdirSync(folder)) ?? []).filter((name) => !name.startsWith('.'));
+}
+
+/** A word that no other process, in any pid namespace, makes at the same time. */
+export function uniqueWord(): string {
+  return `${Date.now().toString(36)}-${Math.random().toString(36).slice(2, 10)}`;
+}
+
+/** Writes a file so that no reader sees half of it. `place` is `linkSync` where it must be new. */
+export function writeWhole(
+  file: string,
+  data: string | Uint8Array,
+  { mode, place = renameSync }: { mode?: number; place?: (draft: string, file: string) => void } = {},
+): void {
+  const draft = `${dirname(file)}/.draft-${uniqueWord()}`;
+  mkdirSync(dirname(file), { recursive: true });
+  try {
+    writeFileSync(draft, data, { mode });
+    place(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}

@@ -1,0 +1,9 @@
+import assert from 'node:assert/strict';
+import { sandbox } from './support/sandbox.ts';
+import { test } from './support/test.ts';
+
+test('an unknown command exits 2 and is named, in JSON too', () => {
+  const { json, stderr } = sandbox().majordomus('frobnicate', '--json').exits(2);
+  assert.deepEqual([json.ok, json.error.code], [false, 2]);
+  assert.match(stderr, /frobnicate/);
+});
