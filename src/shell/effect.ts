@@ -20,4 +20,6 @@ export interface Effect {
   /** The folders in which its writing parts run, after `cd` and `git -C`. Absolute. */
   folders: string[];
   names: Name[];
+  /** Set when it writes `anything`, yet only to its names, all of them sure. It may commit as well. */
+  onlyNamed?: true;
 }

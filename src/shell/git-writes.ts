@@ -1,0 +1,57 @@
+import { moved, patched } from './file-writes.ts';
+import type { GitCall } from './git-call.ts';
+import { readOptions } from './options.ts';
+import { type Arg, setOf } from './step.ts';
+import { ANYTHING, type Targets, type Writing, exactly, perhaps } from './writing.ts';
+
+/** They leave the work tree alone, and make no clean path dirty. */
+export const QUIET_VERBS = setOf(`
+  add annotate blame branch cat-file check-attr check-ignore cherry commit-tree config count-objects describe
+  diff diff-files diff-index diff-tree fetch for-each-ref fsck gc grep hash-object help log ls-files ls-remote
+  ls-tree maintenance merge-base merge-tree name-rev notes prune push range-diff reflog remote repack rev-list
+  rev-parse shortlog show show-branch show-ref stage status tag var verify-commit verify-tag version whatchanged
+  write-tree`);
+
+export function gitWriting({ verb, args }: GitCall, input: string | undefined): Writing {
+  const options = readOptions(args, '-b -B -c -C -s --source --output');
+  const { operands, dashes } = options;
+  const first = operands[0]?.text;
+  if (QUIET_VERBS.has(verb)) return exactly(options.has('--chmod') ? operands : options.values('--output'));
+  switch (verb) {
+    case 'commit':
+      return 'own';
+    case 'mv':
+      return moved(args);
+    case 'rm':
+      return pathspecs(operands);
+    case 'restore':
+      return options.has('-S --staged') && !options.has('-W --worktree -s --source')
+        ? 'nothing'
+        : pathspecs(operands);
+    case 'checkout':
+    case 'switch':
+      if (options.has('-b -c') && operands.length === 0) return 'nothing';
+      return dashes === undefined ? perhaps(operands) : pathspecs(operands.slice(dashes));
+    case 'reset': {
+      // A reset to another commit makes that commit's paths dirty.
+      const staysPut = first === undefined || first === 'HEAD' || first === '.' || dashes === 0;
+      return staysPut && !options.has('--hard --merge --keep') ? 'nothing' : ANYTHING;
+    }
+    case 'apply':
+      return options.has('--check --stat --numstat') && !options.has('--apply') ? 'nothing' : patched(input);
+    case 'clean':
+      return options.has('-n --dry-run') ? 'nothing' : ANYTHING;
+    case 'stash':
+    case 'worktree':
+    case 'submodule':
+      return /^(list|show|status|drop|prune)$/.test(first ?? '') ? 'nothing' : ANYTHING;
+    default:
+      return ANYTHING;
+  }
+}
+
+/** Git expands globs and `:(magic)` by rules of its own. */
+function pathspecs(args: readonly Arg[]): Targets {
+  const literal = args.filter((arg) => !/^:|[*?]/.test(arg.text) || arg.pattern);
+  return { ...exactly(literal, true), only: args.length > 0 && literal.length === args.length };
+}

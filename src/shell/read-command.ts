@@ -1,0 +1,42 @@
+import type { Effect, Name } from './effect.ts';
+import { gitCallOf } from './git-call.ts';
+import { gitWriting } from './git-writes.ts';
+import { placeOf } from './options.ts';
+import { programWriting } from './program-writes.ts';
+import { type Reading, readSteps } from './read-steps.ts';
+
+/** What a shell command may write, as far as its text tells. It never throws. */
+export function readCommand(text: string, cwd: string): Effect {
+  return effectOf(readSteps(text, cwd), cwd);
+}
+
+export function effectOf({ steps, complete }: Reading, cwd: string): Effect {
+  if (!complete) return { writes: 'anything', folders: [cwd], names: [] };
+  let writes: Effect['writes'] = 'nothing';
+  let onlyNamed = true;
+  const folders = new Set<string>();
+  const names = new Map<string, Name>();
+  for (const step of steps) {
+    const call = step.program === 'git' ? gitCallOf(step) : undefined;
+    const writing = call ? gitWriting(call, step.input) : programWriting(step);
+    const folder = (call ?? step).cwd;
+    if (writing === 'nothing') continue;
+    if (writing === 'own') {
+      if (writes === 'nothing') writes = 'own';
+    } else {
+      const files = writing.files.filter(({ arg }) => arg.text !== '-' && !arg.text.startsWith('/dev/'));
+      if (writing.only && files.length === 0) continue;
+      writes = 'anything';
+      onlyNamed &&= writing.only;
+      for (const { arg, tree, sure } of files) {
+        const path = placeOf(arg, folder);
+        const name = path && { path, glob: arg.pattern !== undefined, tree, sure };
+        if (name) names.set(JSON.stringify(name), name);
+        else onlyNamed = false;
+      }
+    }
+    folders.add(folder ?? cwd);
+  }
+  const effect = { writes, folders: [...folders], names: [...names.values()] };
+  return writes === 'anything' && onlyNamed ? { ...effect, onlyNamed } : effect;
+}

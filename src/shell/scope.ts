@@ -1,0 +1,71 @@
+import { homedir } from 'node:os';
+import type { SyntaxNode } from 'unbash';
+import { folderAfter, readOptions } from './options.ts';
+import { type Arg, type Step, UNKNOWN, plain, textsOf } from './step.ts';
+
+/** What one shell process remembers from command to command. */
+export class Scope {
+  cwd: string | undefined;
+  /** What its commands read, where that is known. */
+  input: string | undefined;
+  env: Record<string, string> = {};
+  variables = new Map<string, Arg[]>();
+  functions = new Map<string, SyntaxNode>();
+  parameters: Arg[] | undefined;
+  private previous: string | undefined;
+  private pushed: (string | undefined)[] = [];
+
+  constructor(cwd: string | undefined) {
+    this.cwd = cwd;
+  }
+
+  /** A subshell's copy. */
+  fork(): Scope {
+    return Object.assign(new Scope(this.cwd), this, {
+      env: { ...this.env },
+      variables: new Map(this.variables),
+      functions: new Map(this.functions),
+      pushed: [...this.pushed],
+    });
+  }
+
+  variable(name: string): Arg[] | undefined {
+    if (name === '@' || name === '*') return this.parameters;
+    if (/^[1-9]$/.test(name)) return this.parameters?.slice(Number(name) - 1, Number(name));
+    const folder = name === 'PWD' ? this.cwd : name === 'HOME' ? homedir() : undefined;
+    return this.variables.get(name) ?? (folder === undefined ? undefined : [plain(folder)]);
+  }
+
+  /** Follows a builtin that only changes the shell itself. False for any other step. */
+  follow({ program, args }: Step): boolean {
+    const operands = (valued?: string): Arg[] => readOptions(args, valued).operands;
+    switch (program) {
+      case 'pushd':
+      case 'cd': {
+        const [to = plain(homedir())] = operands();
+        if (program === 'pushd') this.pushed.push(this.cwd);
+        [this.previous, this.cwd] = [this.cwd, to.text === '-' ? this.previous : folderAfter([to], this.cwd)];
+        return true;
+      }
+      case 'popd':
+        this.cwd = this.pushed.pop();
+        return true;
+      case 'shift':
+        this.parameters = args.length === 0 ? this.parameters?.slice(1) : undefined;
+        return true;
+      case 'read':
+      case 'mapfile':
+      case 'unset':
+        for (const name of textsOf(operands('-d -p -n -u'))) {
+          this.variables.set(name, [UNKNOWN]);
+          delete this.env[name];
+        }
+        return true;
+      case 'export':
+        for (const name of textsOf(operands())) this.env[name] = textsOf(this.variable(name) ?? []).join(' ');
+        return true;
+      default:
+        return false;
+    }
+  }
+}
