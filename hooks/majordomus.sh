@@ -1,0 +1,126 @@
+# The guard's git hooks. "majordomus init" put this file here, and "majordomus uninstall" removes it.
+# The caller sets majordomus_hook to the hook's name, and majordomus_last if nothing runs after us.
+# Git runs this several times for each ref that it moves, so it starts no process until there is work.
+
+find_state() {
+  git_dir=${GIT_DIR:-.git}
+  if [ -f "$git_dir" ]; then
+    IFS= read -r git_dir <"$git_dir"
+    git_dir=${git_dir#gitdir: }
+  fi
+  common_dir=.
+  [ ! -f "$git_dir/commondir" ] || IFS= read -r common_dir <"$git_dir/commondir"
+  case $common_dir in
+    /* | ?:/*) state=$common_dir/majordomus ;;
+    *) state=$git_dir/$common_dir/majordomus ;;
+  esac
+}
+
+has_entries() {
+  set -- "$1"/*
+  [ -e "$1" ]
+}
+
+anyone_on_the_board() {
+  has_entries "$state/peers" && return
+  [ -f .majordomus.yml ] || return 1
+  while read -r line || [ -n "$line" ]; do
+    case ${line%%#*} in *sync*:*) return 0 ;; esac
+  done <.majordomus.yml
+  return 1
+}
+
+# Fails if the program refuses or is killed. One that is gone or broken must not stop every commit.
+ask() {
+  if [ -f "$state/install/start.sh" ] && . "$state/install/start.sh" && find_program; then
+    run_program "$1"
+    answer=$?
+    case $answer in 0 | 2 | 15 | 129 | 1[3-9]?) return $answer ;; esac
+    echo "majordomus: the guard failed (exit $answer), so this commit is not checked. Run: majordomus doctor" >&2
+  elif [ "$1" != landed ]; then
+    echo "majordomus: ${missing:-the program} is gone, so this commit is not checked. Install it again and run: majordomus init" >&2
+    echo "To remove the hooks, run \"majordomus uninstall\", or delete ${0%/*}/majordomus.sh" >&2
+  fi
+}
+
+ask_about_update() {
+  ask "$1" <<UPDATE
+$old $new $ref
+UPDATE
+}
+
+# Reads on to the next update that gives a branch or HEAD a commit.
+next_update() {
+  while read -r old new ref; do
+    case $ref in
+      HEAD | refs/heads/*) case $new in ref:* | "$old") ;; *[!0]*) return 0 ;; esac ;;
+      # A fetch, which may have thousands of lines.
+      refs/remotes/*) break ;;
+    esac
+  done
+  return 1
+}
+
+moves_head() {
+  read -r head <"$git_dir/HEAD"
+  # With reftable, the file is a decoy.
+  [ "$head" != 'ref: refs/heads/.invalid' ] || head=$(git symbolic-ref -q HEAD)
+  case $head in
+    ref:* | refs/*) [ "$ref" = "${head#ref: }" ] ;;
+    *) [ "$ref" = HEAD ] ;;
+  esac
+}
+
+# Git starts a pick only from a clean index, so it holds nobody's uncommitted work.
+is_pick() {
+  [ -d "$git_dir/rebase-merge" ] && [ ! -f "$git_dir/rebase-merge/stopped-sha" ]
+}
+
+is_new_commit() {
+  # "git commit" exports the date in this form, also when --continue runs it.
+  case ${GIT_AUTHOR_DATE-} in @*) return 0 ;; esac
+  ! is_pick && [ -n "$(git rev-list -1 "$new" --not --all 2>/dev/null || echo unknown)" ]
+}
+
+judge_transaction() {
+  if [ -n "${MAJORDOMUS_PROBE-}" ]; then
+    ask reference-transaction
+  elif anyone_on_the_board; then
+    while next_update; do
+      if [ "$new" != "${MAJORDOMUS_JUDGED-}" ] && moves_head && is_new_commit; then
+        ask_about_update reference-transaction
+        return
+      fi
+    done
+  fi
+}
+
+settle_carries() {
+  has_entries "$state/pending" || return 0
+  while next_update; do
+    [ -f "$state/pending/$new.json" ] || continue
+    if [ "$1" = committed ]; then ask_about_update landed; else rm -f "$state/pending/$new.json"; fi
+    return 0
+  done
+}
+
+# With no editor and no linter to wait for, the answer on the finished commit comes just as soon.
+early_answer_is_needless() {
+  [ "${GIT_EDITOR-}" = : ] && [ -n "${majordomus_last-}" ] && [ -x "${0%/*}/reference-transaction" ] || return
+  { read -r line && read -r line; } <"${0%/*}/reference-transaction"
+  case $line in '# >>> majordomus'*) ;; *) return 1 ;; esac
+}
+
+judge_index() {
+  if [ -z "${MAJORDOMUS_PROBE-}" ]; then
+    [ -z "${GIT_INDEX_FILE-}" ] || [ "$GIT_INDEX_FILE" != "${MAJORDOMUS_JUDGED-}" ] || return 0
+    anyone_on_the_board && ! early_answer_is_needless || return 0
+  fi
+  ask pre-commit
+}
+
+case $majordomus_hook:${1-} in
+  pre-commit:*) find_state && judge_index ;;
+  *:prepared) find_state && judge_transaction ;;
+  *:committed | *:aborted) find_state && settle_carries "$1" ;;
+esac

@@ -1,0 +1,90 @@
+import type { Checkout } from '../git/checkout.ts';
+import type { Installed } from '../install/install.ts';
+import type { Audience } from '../install/record.ts';
+import { printable } from '../text/printable.ts';
+import { type Report, defineCommand } from './command.ts';
+
+export const init = defineCommand({
+  name: 'init',
+  summary: "Install the git hooks and the agents' hooks beside whatever is there",
+  examples: [
+    ['init', 'Guard this repository and its worktrees'],
+    ['init --shared', "Put the agents' hooks in the team's settings, to be committed"],
+    ['init --auto', 'For a "prepare" script in package.json'],
+  ],
+  options: (parser) =>
+    parser
+      .option('shared', { type: 'boolean', describe: "Write the agents' hooks to the team's settings" })
+      .option('user', {
+        type: 'boolean',
+        describe: "Write the agents' hooks to your own settings, for all repositories",
+      })
+      .option('auto', {
+        type: 'boolean',
+        describe: 'Do nothing in CI or without a repository, and never fail',
+      }),
+  async run(call, { shared, user, auto }) {
+    const { findCheckout, requireCheckout } = await import('../git/checkout.ts');
+    const { install } = await import('../install/install.ts');
+    const audiences: Audience[] = [
+      ...(shared ? ['shared' as const] : []),
+      ...(user ? ['user' as const] : []),
+    ];
+    const agents = { claude: audiences.length > 0 ? audiences : ['local' as const] };
+    const run = (): Report => {
+      const checkout = requireCheckout(call.cwd);
+      const installed = install(checkout, agents);
+      for (const { file, client } of installed.skipped) {
+        call.warn(
+          `${file} is committed, so ${client.title} is not watched. Use init --shared or init --user.`,
+        );
+      }
+      return {
+        json: documentOf(installed),
+        text: auto && !installed.changed ? '' : textOf(checkout, installed),
+      };
+    };
+    if (!auto) return run();
+
+    const skipped = (reason: string): Report => ({ json: { installed: false, changed: false, reason } });
+    if (!/^(|0|false)$/i.test(process.env.CI ?? '')) return skipped('this is CI');
+    // A package that is being installed as a dependency must not install hooks in the project around it.
+    if (!findCheckout(call.cwd) || /[\\/]node_modules[\\/]/.test(call.cwd)) return skipped('no repository');
+    try {
+      return run();
+    } catch (error) {
+      call.warn(`not installed: ${(error as Error).message}`);
+      return skipped((error as Error).message);
+    }
+  },
+});
+
+function documentOf({ changed, gitHooks, settings }: Installed): object {
+  return {
+    installed: true,
+    changed,
+    hooks: [...new Set(gitHooks.map(({ path }) => path))],
+    agents: settings.map(({ client, file }) => ({ agent: client.name, file })),
+  };
+}
+
+function textOf({ root }: Checkout, { changed, gitHooks, settings }: Installed): string {
+  const shown = (path: string): string =>
+    printable(path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path);
+  const row = (label: string, text: string): string => `  ${label.padEnd(13)}${text}`;
+  const folders = gitHooks.map(({ path, standsInFor }) =>
+    row('git', shown(path) + (standsInFor ? `, which also runs the hooks in ${shown(standsInFor)}` : '')),
+  );
+  const lines = [
+    changed ? 'Installed the hooks:' : 'The hooks are installed already:',
+    ...new Set(folders),
+    ...settings.map(({ client, file }) => row(client.title, shown(file))),
+  ];
+  const written = settings.filter((target) => target.changed);
+  for (const { file } of written.filter(({ audience }) => audience === 'shared')) {
+    lines.push(`Commit ${shown(file)}. It does nothing for anyone who has not run "majordomus init".`);
+  }
+  if (written.length > 0)
+    lines.push('Agent sessions that are already open may need a restart to be watched.');
+  return lines.join('\n');
+}

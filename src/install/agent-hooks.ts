@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Checkout, realFolder } from '../git/checkout.ts';
+import { askGit, literal } from '../git/run.ts';
+import { isIgnored } from '../git/settings.ts';
+import { readText } from '../state/files.ts';
+import { CLIENTS, type Client } from './clients.ts';
+import { type Audience, type InstallRecord, addOnce } from './record.ts';
+import { addEntries, hasEveryEntry } from './settings-file.ts';
+import { writeIfChanged } from './write.ts';
+
+const EXCLUDE_NOTE = '# Added by majordomus init:\n';
+
+/** A settings file that should hold a client's hooks. */
+export interface SettingsTarget {
+  client: Client;
+  audience: Audience;
+  checkout: Checkout;
+  file: string;
+}
+
+export function settingsTarget(checkout: Checkout, client: Client, audience: Audience): SettingsTarget {
+  const inCheckout = audience === 'local' ? client.localFile : client.sharedFile;
+  const file = audience === 'user' ? client.userFile() : join(checkout.root, inCheckout);
+  return { client, audience, checkout, file };
+}
+
+/** Local settings are per worktree. Shared ones reach the other worktrees by being committed. */
+export function settingsTargets(checkouts: Checkout[], agents: InstallRecord['agents']): SettingsTarget[] {
+  return CLIENTS.flatMap((client) =>
+    (agents[client.name] ?? []).flatMap((audience) =>
+      checkouts
+        .slice(0, audience === 'local' ? undefined : 1)
+        .map((checkout) => settingsTarget(checkout, client, audience)),
+    ),
+  );
+}
+
+/** Local settings that the team has committed: writing them would change `git status`. */
+export function isCommitted({ client, audience, checkout }: SettingsTarget): boolean {
+  return audience === 'local' && Boolean(askGit(checkout, ['ls-files', '--', literal(client.localFile)]));
+}
+
+export function placeAgentHooks(target: SettingsTarget, record: InstallRecord): boolean {
+  const { client, audience, checkout, file } = target;
+  if (!existsSync(file)) {
+    addOnce(record.created, file);
+    if (audience === 'local' && !isIgnored(checkout, client.localFile)) exclude(checkout, client.localFile);
+  }
+  return !hasEveryEntry(file, client) && addEntries(file, client);
+}
+
+function excludeFile(checkout: Checkout): string {
+  return realFolder(join(checkout.commonDir, 'info', 'exclude'));
+}
+
+function exclude(checkout: Checkout, path: string): void {
+  const text = readText(excludeFile(checkout)) ?? '';
+  const lines = `${EXCLUDE_NOTE}/${path}\n`;
+  if (!text.includes(lines)) writeIfChanged(excludeFile(checkout), lines + text);
+}
+
+export function stopExcluding(checkout: Checkout, path: string): void {
+  const text = readText(excludeFile(checkout));
+  if (text) writeIfChanged(excludeFile(checkout), text.replace(`${EXCLUDE_NOTE}/${path}\n`, ''));
+}

@@ -1,0 +1,54 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Checkout } from '../git/checkout.ts';
+import { storedSettings } from '../git/settings.ts';
+import { listFolder } from '../state/files.ts';
+import {
+  GIT_HOOKS,
+  SCRIPT,
+  addOurLines,
+  linkNeighbours,
+  removeOurLines,
+  unlinkNeighbours,
+} from './hook-file.ts';
+import { type HooksFolder, claimFolder } from './hooks-folder.ts';
+import { type InstallRecord, addOnce, installFolder } from './record.ts';
+import { removeIfEmpty, writeIfChanged } from './write.ts';
+
+export interface PlacedHooks extends HooksFolder {
+  changed: boolean;
+  /** The files whose change may undo this. */
+  dependsOn: string[];
+}
+
+export function placeGitHooks(checkout: Checkout, record: InstallRecord): PlacedHooks {
+  const settings = storedSettings(checkout);
+  const folder = claimFolder(checkout, settings);
+  addOnce(record.hookFolders, folder.path);
+  const changes = [
+    writeIfChanged(join(folder.path, SCRIPT), readFileSync(join(installFolder(checkout), SCRIPT))),
+    ...GIT_HOOKS.map((hook) => addOurLines(folder.path, hook)),
+  ];
+  linkNeighbours(folder.path);
+  const dependsOn = [
+    ...settings.map(({ file }) => file),
+    join(process.env.HOME ?? '', '.gitconfig'),
+    join(checkout.gitDir, 'config.worktree'),
+    folder.path,
+    ...GIT_HOOKS.map((hook) => join(folder.path, hook)),
+    ...(folder.standsInFor ? [folder.standsInFor] : []),
+  ];
+  return { ...folder, changed: changes.includes(true), dependsOn };
+}
+
+export function removeGitHooks(folder: string): boolean {
+  const changes = GIT_HOOKS.map((hook) => removeOurLines(folder, hook));
+  unlinkNeighbours(folder);
+  if (listFolder(folder).includes(SCRIPT)) rmSync(join(folder, SCRIPT));
+  // We made this one for a worktree in which husky had not run.
+  if (/\.husky[\\/]_$/.test(folder) && listFolder(folder).length === 0) {
+    rmSync(join(folder, '.gitignore'), { force: true });
+    removeIfEmpty(folder);
+  }
+  return changes.includes(true);
+}

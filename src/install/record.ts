@@ -1,0 +1,59 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Checkout } from '../git/checkout.ts';
+import { readText } from '../state/files.ts';
+import { writeIfChanged } from './write.ts';
+
+/** Whose settings take a client's hooks. */
+export type Audience = 'local' | 'shared' | 'user';
+
+/** What `init` was asked for and has touched. */
+export interface InstallRecord {
+  version: number;
+  /** By the client's name. */
+  agents: Record<string, Audience[]>;
+  /** Every folder that we have put git hooks in. */
+  hookFolders: string[];
+  /** Settings files that were not there before us. */
+  created: string[];
+  /** The checkouts that have been given the agents' hooks. */
+  roots: string[];
+  /** The files that decide whether the hooks run, as they were when all was well. */
+  stamps: Record<string, string>;
+}
+
+export function installFolder(checkout: Checkout): string {
+  return join(checkout.stateDir, 'install');
+}
+
+export function emptyRecord(): InstallRecord {
+  return { version: 1, agents: {}, hookFolders: [], created: [], roots: [], stamps: {} };
+}
+
+/** Undefined where `init` was not run. A damaged record counts as empty, so that mending writes it anew. */
+export function readRecord(checkout: Checkout): InstallRecord | undefined {
+  const text = readText(join(installFolder(checkout), 'record.json'));
+  if (text === undefined) return undefined;
+  try {
+    return { ...emptyRecord(), ...(JSON.parse(text) as object) };
+  } catch {
+    return emptyRecord();
+  }
+}
+
+export function saveRecord(checkout: Checkout, record: InstallRecord): void {
+  writeIfChanged(join(installFolder(checkout), 'record.json'), `${JSON.stringify(record, null, 2)}\n`);
+}
+
+export function stampOf(file: string): string {
+  try {
+    const entry = statSync(file, { throwIfNoEntry: false });
+    return entry ? `${entry.ino} ${entry.size} ${entry.ctimeMs}` : 'absent';
+  } catch {
+    return 'absent';
+  }
+}
+
+export function addOnce<T>(list: T[], item: T): void {
+  if (!list.includes(item)) list.push(item);
+}

@@ -1,0 +1,135 @@
+// Our entries in a client's JSON settings. The rest of the file keeps its bytes.
+import { rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import {
+  type JSONPath,
+  type ParseError,
+  applyEdits,
+  modify,
+  parse,
+  printParseErrorCode,
+} from 'jsonc-parser/lib/esm/main.js';
+import { Exit, Failure } from '../failure.ts';
+import { realFolder } from '../git/checkout.ts';
+import { readText } from '../state/files.ts';
+import { type Client, LAUNCHER } from './clients.ts';
+import { removeIfEmpty, writeIfChanged } from './write.ts';
+
+type Settings = { hooks?: Record<string, unknown[]>; [key: string]: unknown };
+const BOM = /^\uFEFF/;
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function isOurs(entry: unknown): boolean {
+  return JSON.stringify(entry).includes(LAUNCHER);
+}
+
+/** The settings in a text, or a failure that says what is wrong with them. */
+function settingsIn(text: string, file: string): Settings {
+  const errors: ParseError[] = [];
+  const settings: unknown = parse(text, errors);
+  const refuse = (problem: string): never => {
+    throw new Failure(Exit.usage, `${file} ${problem}`, 'It was left as it is. Mend it, and run this again.');
+  };
+  if (errors[0]) {
+    const line = text.slice(0, errors[0].offset).split('\n').length;
+    refuse(`is not valid JSON: ${printParseErrorCode(errors[0].error)} on line ${line}`);
+  }
+  if (!isObject(settings)) return refuse('does not hold a JSON object');
+  if ('hooks' in settings && !isObject(settings.hooks)) refuse('has a "hooks" that is not an object');
+  return settings;
+}
+
+function textOf(file: string): string {
+  const text = readText(file)?.replace(BOM, '');
+  return text?.trim() ? text : '{}\n';
+}
+
+export function readSettings(file: string): Settings {
+  return settingsIn(textOf(file), file);
+}
+
+/** Sets one value, or with undefined removes it, in the file's own style. */
+function edited(text: string, path: JSONPath, value: unknown): string {
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const oneLine = /^\{.*\S.*\}$/.test(text.trim());
+  const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length, eol: '\n' };
+  return applyEdits(text, modify(text, path, value, oneLine ? {} : { formattingOptions }));
+}
+
+function listOf(settings: Settings, event: string): unknown[] {
+  return Array.isArray(settings.hooks?.[event]) ? settings.hooks[event] : [];
+}
+
+function withoutOurs(text: string, file: string): string {
+  const settings = settingsIn(text, file);
+  const events = Object.keys(settings.hooks ?? {}).filter((event) => listOf(settings, event).some(isOurs));
+  for (const event of events) {
+    // Someone may have added a hook of their own to one of our groups.
+    const paths = listOf(settings, event).flatMap((entry, at) => {
+      const inner: unknown[] = isObject(entry) && Array.isArray(entry.hooks) ? entry.hooks : [];
+      if (inner.every(isOurs)) return isOurs(entry) ? [[at]] : [];
+      return inner.flatMap((hook, innerAt) => (isOurs(hook) ? [[at, 'hooks', innerAt]] : []));
+    });
+    for (const path of paths.toReversed()) text = edited(text, ['hooks', event, ...path], undefined);
+    if (listOf(settingsIn(text, file), event).length === 0) text = edited(text, ['hooks', event], undefined);
+  }
+  const emptied = events.length > 0 && Object.keys(settingsIn(text, file).hooks ?? {}).length === 0;
+  return emptied ? edited(text, ['hooks'], undefined) : text;
+}
+
+export function hasAnyEntry(file: string): boolean {
+  return readText(file)?.includes(LAUNCHER) ?? false;
+}
+
+export function hasEveryEntry(file: string, client: Client): boolean {
+  const settings = readSettings(file);
+  const { isDeepStrictEqual } = process.getBuiltinModule('node:util');
+  return client.entries.every(({ event, value }) =>
+    listOf(settings, event).some((entry) => isDeepStrictEqual(entry, value)),
+  );
+}
+
+/** The file's text with our entries. It fails if the file cannot take them. */
+export function withEntries(file: string, client: Client): string {
+  if (hasEveryEntry(file, client)) return textOf(file);
+  let text = withoutOurs(textOf(file), file);
+  const settings = settingsIn(text, file);
+  for (const [key, value] of Object.entries(client.required ?? {})) {
+    if (!(key in settings)) text = edited(text, [key], value);
+  }
+  for (const { event, value } of client.entries) {
+    if (!Array.isArray(settings.hooks?.[event] ?? [])) {
+      throw new Failure(
+        Exit.usage,
+        `${file} has a "hooks.${event}" that is not a list`,
+        'It was left as it is.',
+      );
+    }
+    text = edited(text, ['hooks', event, -1], value);
+  }
+  return text;
+}
+
+/** Writes through a symlink, as dotfile managers make them. */
+function save(file: string, text: string): boolean {
+  return writeIfChanged(realFolder(file), (BOM.exec(readText(file) ?? '')?.[0] ?? '') + text);
+}
+
+export function addEntries(file: string, client: Client): boolean {
+  return save(file, withEntries(file, client));
+}
+
+/** `created`: the file was not there before us, so it goes if nothing else has come into it. */
+export function removeEntries(file: string, client: Client, created: boolean): boolean {
+  if (!hasAnyEntry(file)) return false;
+  const text = withoutOurs(textOf(file), file);
+  if (!created || Object.keys(settingsIn(text, file)).some((key) => !(key in (client.required ?? {})))) {
+    return save(file, text);
+  }
+  rmSync(file);
+  removeIfEmpty(dirname(file));
+  return true;
+}

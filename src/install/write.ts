@@ -1,0 +1,22 @@
+import { chmodSync, lstatSync, readFileSync, readdirSync, renameSync, rmdirSync } from 'node:fs';
+import { ifPresent, writeWhole } from '../state/files.ts';
+
+/** Writes a file unless it is so already, and says whether it did. Without `mode`, the file keeps its own. */
+export function writeIfChanged(file: string, data: string | Buffer, mode?: number): boolean {
+  const entry = ifPresent(() => lstatSync(file));
+  const present = entry?.isFile() ? entry.mode & 0o777 : undefined;
+  const wanted = mode ?? present;
+  const sameMode = process.platform === 'win32' || wanted === present;
+  if (entry?.isFile() && sameMode && readFileSync(file).equals(Buffer.from(data))) return false;
+  const place = (draft: string): void => {
+    // The umask must not narrow a mode that the file had.
+    if (wanted !== undefined) chmodSync(draft, wanted);
+    renameSync(draft, file);
+  };
+  writeWhole(file, data, { mode: wanted, place });
+  return true;
+}
+
+export function removeIfEmpty(folder: string): void {
+  if (ifPresent(() => lstatSync(folder).isDirectory() && readdirSync(folder).length === 0)) rmdirSync(folder);
+}
