@@ -21,6 +21,9 @@ has_work() {
     has_open_call "$(git rev-parse --git-common-dir 2>/dev/null)/majordomus" "$kind"
 }
 
+# "majordomus doctor" asks for the answer that proves the program runs.
+[ -z "${MAJORDOMUS_PROBE-}" ] || set -- pre-commit
+
 if has_work "${2-}" && [ -f "$state/install/start.sh" ] && . "$state/install/start.sh" && find_program; then
   run_program "$1"
 else

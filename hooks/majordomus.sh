@@ -1,5 +1,6 @@
 # The guard's git hooks. "majordomus init" put this file here, and "majordomus uninstall" removes it.
-# The caller sets majordomus_hook to the hook's name, and majordomus_last if nothing runs after us.
+# The caller sets majordomus_hook to the hook's name, majordomus_last if nothing runs after us,
+# and majordomus_git to git's process id if that is not our parent.
 # Git runs this several times for each ref that it moves, so it starts no process until there is work.
 
 find_state() {
@@ -71,9 +72,29 @@ moves_head() {
   esac
 }
 
-# Git starts a pick only from a clean index, so it holds nobody's uncommitted work.
+read_git_command() {
+  command_line=
+  if [ -r "/proc/${majordomus_git:=$PPID}/cmdline" ]; then
+    read -r command_line <"/proc/$majordomus_git/cmdline"
+  else
+    command_line=$(ps -o args= -p "$majordomus_git" 2>/dev/null)
+  fi
+}
+
+# Git starts a pick only from a clean index, so a pick holds nobody's uncommitted work.
 is_pick() {
-  [ -d "$git_dir/rebase-merge" ] && [ ! -f "$git_dir/rebase-merge/stopped-sha" ]
+  if [ -d "$git_dir/rebase-merge" ]; then
+    [ -f "$git_dir/CHERRY_PICK_HEAD" ] && [ ! -f "$git_dir/rebase-merge/stopped-sha" ] && return
+  fi
+  [ -d "$git_dir/rebase-apply" ] || [ -d "$git_dir/sequencer" ] || [ -d "$git_dir/rebase-merge" ] || return
+  # These leave the same files whether they are running or stopped. Read from /proc, the words run together.
+  read_git_command
+  case $command_line in
+    *gitam--rebasing* | *'git am --rebasing'*) ;;
+    *gitam*--con* | *gitam*-r* | *'git am'*--con* | *'git am'*-r*) return 1 ;;
+    *gitam* | *'git am '* | *gitcherry-pick* | *'git cherry-pick '* | *gitrebase* | *'git rebase'*) ;;
+    *) return 1 ;;
+  esac
 }
 
 is_new_commit() {

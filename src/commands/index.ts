@@ -1,10 +1,14 @@
 import type { Command, CommandGroup } from './command.ts';
+import { doctor } from './doctor.ts';
 import { init } from './init.ts';
+import { uninstall } from './uninstall.ts';
 
 /** In the order of `--help`. */
 export const COMMANDS: (Command | CommandGroup)[] = [
   // Installation
   init,
+  uninstall,
+  doctor,
 
   // The board
 

@@ -25,7 +25,7 @@ export const init = defineCommand({
       }),
   async run(call, { shared, user, auto }) {
     const { findCheckout, requireCheckout } = await import('../git/checkout.ts');
-    const { install } = await import('../install/install.ts');
+    const { install, installForUser, whySkipped } = await import('../install/install.ts');
     const audiences: Audience[] = [
       ...(shared ? ['shared' as const] : []),
       ...(user ? ['user' as const] : []),
@@ -33,17 +33,21 @@ export const init = defineCommand({
     const agents = { claude: audiences.length > 0 ? audiences : ['local' as const] };
     const run = (): Report => {
       const checkout = requireCheckout(call.cwd);
-      const installed = install(checkout, agents);
-      for (const { file, client } of installed.skipped) {
-        call.warn(
-          `${file} is committed, so ${client.title} is not watched. Use init --shared or init --user.`,
-        );
-      }
+      const installed = install(checkout, call.cwd, agents);
+      for (const target of installed.skipped) call.warn(whySkipped(target));
       return {
         json: documentOf(installed),
         text: auto && !installed.changed ? '' : textOf(checkout, installed),
       };
     };
+    if (user && !shared && !auto && !findCheckout(call.cwd)) {
+      const files = installForUser(Object.keys(agents));
+      const lines = files.map((file) => `The agent's hooks are in ${printable(file)}.`);
+      return {
+        json: { installed: false, files },
+        text: [...lines, 'They act wherever you run "majordomus init".'].join('\n'),
+      };
+    }
     if (!auto) return run();
 
     const skipped = (reason: string): Report => ({ json: { installed: false, changed: false, reason } });

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Checkout, realFolder } from '../git/checkout.ts';
+import { pathWithin } from '../git/paths.ts';
 import { askGit, literal } from '../git/run.ts';
 import { isIgnored } from '../git/settings.ts';
 import { readText } from '../state/files.ts';
@@ -43,9 +44,11 @@ export function isCommitted({ client, audience, checkout }: SettingsTarget): boo
 
 export function placeAgentHooks(target: SettingsTarget, record: InstallRecord): boolean {
   const { client, audience, checkout, file } = target;
+  if (audience === 'shared') addOnce(record.sharedFiles, file);
   if (!existsSync(file)) {
     addOnce(record.created, file);
-    if (audience === 'local' && !isIgnored(checkout, client.localFile)) exclude(checkout, client.localFile);
+    const path = pathWithin(checkout, file);
+    if (audience === 'local' && path && !isIgnored(checkout, path)) exclude(checkout, path);
   }
   return !hasEveryEntry(file, client) && addEntries(file, client);
 }
@@ -60,7 +63,15 @@ function exclude(checkout: Checkout, path: string): void {
   if (!text.includes(lines)) writeIfChanged(excludeFile(checkout), lines + text);
 }
 
-export function stopExcluding(checkout: Checkout, path: string): void {
-  const text = readText(excludeFile(checkout));
-  if (text) writeIfChanged(excludeFile(checkout), text.replace(`${EXCLUDE_NOTE}/${path}\n`, ''));
+/** Takes our lines out of git's exclude file, but for files that others have since put their settings in. */
+export function stopExcluding(checkouts: [Checkout, ...Checkout[]]): void {
+  const file = excludeFile(checkouts[0]);
+  const text = readText(file);
+  const inUse = (path: string): boolean => checkouts.some(({ root }) => existsSync(join(root, path)));
+  const ours = new RegExp(`${EXCLUDE_NOTE}/(.*)\n`, 'g');
+  if (text)
+    writeIfChanged(
+      file,
+      text.replace(ours, (lines, path: string) => (inUse(path) ? lines : '')),
+    );
 }

@@ -16,6 +16,8 @@ export interface Client {
   localFile: string;
   sharedFile: string;
   userFile(): string;
+  /** Whether the client accepts comments in its JSON. */
+  readsComments?: boolean;
   /** Top-level keys that a file needs beside `hooks`. */
   required?: Record<string, unknown>;
   /** They go under `hooks.<event>`. */

@@ -1,4 +1,5 @@
 import { readFileSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Checkout } from '../git/checkout.ts';
 import { storedSettings } from '../git/settings.ts';
@@ -32,7 +33,7 @@ export function placeGitHooks(checkout: Checkout, record: InstallRecord): Placed
   linkNeighbours(folder.path);
   const dependsOn = [
     ...settings.map(({ file }) => file),
-    join(process.env.HOME ?? '', '.gitconfig'),
+    process.env.GIT_CONFIG_GLOBAL ?? join(homedir(), '.gitconfig'),
     join(checkout.gitDir, 'config.worktree'),
     folder.path,
     ...GIT_HOOKS.map((hook) => join(folder.path, hook)),

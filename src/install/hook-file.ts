@@ -21,7 +21,7 @@ function readHook(file: string): string | undefined {
 }
 
 function ourLines(hook: GitHook, followed: boolean): string {
-  const run = `majordomus_hook=${hook} /bin/sh ${BESIDE} "$@" || exit`;
+  const run = `majordomus_hook=${hook} majordomus_git=$PPID /bin/sh ${BESIDE} "$@" || exit`;
   const lines = !followed
     ? [`majordomus_hook=${hook} majordomus_last=1`, `. ${BESIDE} || exit`]
     : hook === 'pre-commit'

@@ -28,11 +28,27 @@ function last(settings: Setting[], key: string): Setting | undefined {
   return settings.findLast((setting) => setting.key === key);
 }
 
+/** The folder that a value of core.hooksPath names. A relative one is each worktree's own. */
+function namedFolder(checkout: Checkout, setting: Setting | undefined): string {
+  return setting ? expandPath(checkout, setting.value || '/') : join(checkout.commonDir, 'hooks');
+}
+
 /** The folder that git reads now. */
 export function activeFolder(checkout: Checkout, settings: Setting[]): string {
-  const value = last(settings, HOOKS_PATH)?.value;
-  if (value === undefined) return join(checkout.commonDir, 'hooks');
-  return resolve(checkout.root, expandPath(checkout, value || '/'));
+  return resolve(checkout.root, namedFolder(checkout, last(settings, HOOKS_PATH)));
+}
+
+/** The value of core.hooksPath as it would be without us. */
+function hostsSetting(settings: Setting[]): Setting | undefined {
+  const current = last(settings, HOOKS_PATH);
+  if (!current || !STAND_IN.test(current.value)) return current;
+  const displaced = settings.findLast(({ scope, key }) => key === DISPLACED && scope === current.scope);
+  return displaced ?? hostsSetting(settings.filter((setting) => setting !== current));
+}
+
+/** The folder that git would read without us. */
+export function hostsFolder(checkout: Checkout, settings: Setting[]): string {
+  return resolve(checkout.root, namedFolder(checkout, hostsSetting(settings)));
 }
 
 /** Git's own folder, or one that a hook manager generates. Not one that is committed, or shared between repositories. */
@@ -49,22 +65,25 @@ function isOpenToGuests(checkout: Checkout, folder: string): boolean {
 /** Gives a folder that git reads and we may write in. If need be, that is one of ours, which forwards to the other. */
 export function claimFolder(checkout: Checkout, settings: Setting[]): HooksFolder {
   const current = last(settings, HOOKS_PATH);
-  const ours = current !== undefined && STAND_IN.test(current.value);
-  const active = activeFolder(checkout, settings);
-  if (!ours && isOpenToGuests(checkout, active)) return { path: active };
+  const standingIn = STAND_IN.test(current?.value ?? '');
+  const host = hostsFolder(checkout, settings);
+  const target = namedFolder(checkout, hostsSetting(settings));
+  // Another worktree may still need the stand-in for a relative folder.
+  if (!(standingIn && !isAbsolute(target)) && isOpenToGuests(checkout, host)) {
+    if (standingIn) restoreHooksPath(checkout, settings);
+    return { path: host };
+  }
 
   const scope: OwnScope = current?.scope === 'worktree' ? 'worktree' : 'local';
   const path = join(scope === 'local' ? checkout.commonDir : checkout.gitDir, 'majordomus', `${scope}-hooks`);
-  const theirs = settings.filter(({ key, value }) => key === HOOKS_PATH && !STAND_IN.test(value)).at(-1);
-  const displaced = ours ? (last(settings, DISPLACED) ?? theirs) : theirs;
-  const target = displaced ? expandPath(checkout, displaced.value || '/') : join(checkout.commonDir, 'hooks');
-  writeForwarders(path, target, resolve(checkout.root, target));
-  if (!ours) storeSetting(checkout, scope, DISPLACED, current?.scope === scope ? current.value : undefined);
+  writeForwarders(path, target, host);
+  if (!standingIn)
+    storeSetting(checkout, scope, DISPLACED, current?.scope === scope ? current.value : undefined);
   if (current?.value !== path) storeSetting(checkout, scope, 'core.hooksPath', path);
-  return { path, standsInFor: resolve(checkout.root, target) };
+  return { path, standsInFor: host };
 }
 
-function isForwarder(file: string): boolean {
+export function isForwarder(file: string): boolean {
   return othersPart(file)?.includes('# Forwarded by majordomus.') ?? false;
 }
 
@@ -73,7 +92,7 @@ function writeForwarders(folder: string, target: string, absoluteTarget: string)
   const present = listFolder(absoluteTarget).filter((name) => /^[a-z\d]+(?:-[a-z\d]+)+$|^update$/.test(name));
   for (const name of new Set([...EVERYDAY_HOOKS, ...present, ...listFolder(folder)])) {
     const file = join(folder, name);
-    // A relative folder is each worktree's own, and git runs hooks at the root.
+    // Git runs hooks at the root of the worktree.
     const text = forwarder(shellWord(`${isAbsolute(target) ? '' : './'}${target}/${name}`));
     const now = othersPart(file);
     const stale = now !== Buffer.from(text).toString('latin1') && isForwarder(file);

@@ -1,14 +1,19 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { Failure } from '../failure.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { packageRoot } from '../package.ts';
-import { listFolder } from '../state/files.ts';
 import { type SettingsTarget, isCommitted, placeAgentHooks, settingsTargets } from './agent-hooks.ts';
+import { CLIENTS } from './clients.ts';
 import type { PlacedHooks } from './git-hooks.ts';
+import { placeLauncher, runningProgram } from './launcher.ts';
 import { allCheckouts, placeEverywhere } from './mend.ts';
-import { type InstallRecord, addOnce, emptyRecord, installFolder, readRecord, saveRecord } from './record.ts';
-import { withEntries } from './settings-file.ts';
-import { writeIfChanged } from './write.ts';
+import {
+  DEFAULT_AGENTS,
+  type InstallRecord,
+  addOnce,
+  emptyRecord,
+  readRecord,
+  saveRecord,
+} from './record.ts';
+import { addEntries, withEntries } from './settings-file.ts';
 
 export interface Installed {
   changed: boolean;
@@ -18,18 +23,8 @@ export interface Installed {
   skipped: SettingsTarget[];
 }
 
-/** What the hooks need in the repository's state, by file name: the shell, where the program is, and a spare copy. */
-export function launcherFiles(): Map<string, Buffer> {
-  const [scripts, bundle] = [join(packageRoot, 'hooks'), join(packageRoot, 'dist', 'hook.cjs')];
-  return new Map([
-    ['hook.cjs', readFileSync(bundle)],
-    ['paths', Buffer.from(`${process.execPath}\n${bundle}\n`)],
-    ...listFolder(scripts).map((name) => [name, readFileSync(join(scripts, name))] as const),
-  ]);
-}
-
 /** Installs the git hooks and these agents' hooks. It changes nothing if a settings file cannot take them. */
-export function install(checkout: Checkout, agents: InstallRecord['agents']): Installed {
+export function install(checkout: Checkout, cwd: string, agents: InstallRecord['agents']): Installed {
   const checkouts = allCheckouts(checkout);
   const targets = settingsTargets(checkouts, agents);
   const skipped = targets.filter(isCommitted);
@@ -40,15 +35,37 @@ export function install(checkout: Checkout, agents: InstallRecord['agents']): In
   for (const [name, audiences] of Object.entries(agents)) {
     for (const audience of audiences) addOnce((record.agents[name] ??= []), audience);
   }
-  const copied = [...launcherFiles()].map(([name, data]) =>
-    writeIfChanged(join(installFolder(checkout), name), data),
-  );
+  record.globalConfig = process.env.GIT_CONFIG_GLOBAL;
+  const copied = placeLauncher(checkout, runningProgram(cwd));
   try {
-    const gitHooks = placeEverywhere(checkouts, record);
     const settings = writable.map((target) => ({ ...target, changed: placeAgentHooks(target, record) }));
-    const changed = copied.includes(true) || [...gitHooks, ...settings].some((part) => part.changed);
+    const gitHooks = placeEverywhere(checkouts, record);
+    const changed = copied || [...gitHooks, ...settings].some((part) => part.changed);
     return { changed, gitHooks, settings, skipped };
   } finally {
     saveRecord(checkout, record);
   }
+}
+
+/** Needs no repository. Gives the files that now hold the hooks. */
+export function installForUser(agents: string[]): string[] {
+  return CLIENTS.filter(({ name }) => agents.includes(name)).map((client) => {
+    addEntries(client.userFile(), client);
+    return client.userFile();
+  });
+}
+
+/** Installs again what `init` was asked for. The git hooks do not wait for a settings file; its trouble is given back. */
+export function reinstall(checkout: Checkout, cwd: string): string[] {
+  const agents = readRecord(checkout)?.agents ?? DEFAULT_AGENTS;
+  install(checkout, cwd, {});
+  try {
+    return install(checkout, cwd, agents).skipped.map(whySkipped);
+  } catch (error) {
+    return [Failure.from(error).message];
+  }
+}
+
+export function whySkipped({ file, client }: SettingsTarget): string {
+  return `${file} is committed, so ${client.title}'s hooks were not added. Use init --shared or init --user.`;
 }

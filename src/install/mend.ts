@@ -1,14 +1,18 @@
-import { dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { type Checkout, checkoutRootedAt } from '../git/checkout.ts';
 import { listFolder, readText } from '../state/files.ts';
-import { isCommitted, placeAgentHooks, settingsTargets } from './agent-hooks.ts';
+import { type SettingsTarget, isCommitted, placeAgentHooks, settingsTargets } from './agent-hooks.ts';
 import { type PlacedHooks, placeGitHooks } from './git-hooks.ts';
+import { recordedProgram, refreshLauncher } from './launcher.ts';
 import { type InstallRecord, readRecord, saveRecord, stampOf } from './record.ts';
 
 /** This checkout, then the repository's others. */
-export function allCheckouts(checkout: Checkout): Checkout[] {
+export function allCheckouts(checkout: Checkout): [Checkout, ...Checkout[]] {
   const linked = join(checkout.commonDir, 'worktrees');
-  const dotGits = listFolder(linked).map((name) => readText(join(linked, name, 'gitdir'))?.trimEnd() ?? '');
+  const dotGits = listFolder(linked).map((name) =>
+    resolve(linked, name, readText(join(linked, name, 'gitdir'))?.trimEnd() ?? ''),
+  );
   const others = [checkout.commonDir, ...dotGits].flatMap(
     (dotGit) => checkoutRootedAt(dirname(dotGit)) ?? [],
   );
@@ -19,15 +23,26 @@ export function allCheckouts(checkout: Checkout): Checkout[] {
 }
 
 /** Places the git hooks for every worktree, and notes how things stand, so that `mendHooks` can tell a change. */
-export function placeEverywhere(checkouts: Checkout[], record: InstallRecord): PlacedHooks[] {
-  const placed = checkouts.map((checkout) => placeGitHooks(checkout, record));
-  const files = [
-    ...checkouts.map(({ commonDir }) => join(commonDir, 'worktrees')),
-    ...placed.flatMap(({ dependsOn }) => dependsOn),
-  ];
-  record.stamps = Object.fromEntries([...new Set(files)].sort().map((file) => [file, stampOf(file)]));
+export function placeEverywhere(checkouts: [Checkout, ...Checkout[]], record: InstallRecord): PlacedHooks[] {
+  const place = (): PlacedHooks[] => checkouts.map((checkout) => placeGitHooks(checkout, record));
+  const stamp = (files: string[]): InstallRecord['stamps'] =>
+    Object.fromEntries([...new Set(files)].sort().map((file) => [file, stampOf(file)]));
+  const before = stamp(Object.keys(record.stamps));
+  const placed = place();
   record.roots = checkouts.map(({ root }) => root).sort();
+  record.stamps = stamp([
+    join(checkouts[0].commonDir, 'worktrees'),
+    ...Object.values(recordedProgram(checkouts[0]) ?? {}),
+    ...localTargets(checkouts, record).map(({ file }) => file),
+    ...placed.flatMap(({ dependsOn }) => dependsOn),
+  ]);
+  // A hook manager may have been at work meanwhile, and the stamps must not vouch for what we have not seen.
+  if (Object.entries(record.stamps).some(([file, now]) => before[file] !== now)) place();
   return placed;
+}
+
+function localTargets(checkouts: Checkout[], record: InstallRecord): SettingsTarget[] {
+  return settingsTargets(checkouts, record.agents).filter(({ audience }) => audience === 'local');
 }
 
 /**
@@ -35,22 +50,28 @@ export function placeEverywhere(checkouts: Checkout[], record: InstallRecord): P
  * and does nothing where `init` was not run. It never throws: `doctor` reports what cannot be mended.
  */
 export function mendHooks(checkout: Checkout): void {
-  try {
+  quietly(() => {
     const record = readRecord(checkout);
-    if (!record) return;
+    // Some clients hide the user's git config from their commands, and with it the hooks that we forward to.
+    if (!record || record.globalConfig !== process.env.GIT_CONFIG_GLOBAL) return;
     const { roots, stamps } = record;
     const unchanged = Object.entries(stamps).every(([file, stamp]) => stampOf(file) === stamp);
     if (unchanged && roots.includes(checkout.root)) return;
     const checkouts = allCheckouts(checkout);
-    placeEverywhere(checkouts, record);
-    const added = checkouts.filter(({ root }) => !roots.includes(root));
-    try {
-      for (const target of settingsTargets(added, record.agents)) {
-        if (target.audience === 'local' && !isCommitted(target)) placeAgentHooks(target, record);
-      }
-    } finally {
-      saveRecord(checkout, record);
+    refreshLauncher(checkout);
+    // Entries that someone took out of a file stay out.
+    for (const target of localTargets(checkouts, record)) {
+      const wanted = !roots.includes(target.checkout.root) || !existsSync(target.file);
+      if (wanted && !isCommitted(target)) quietly(() => placeAgentHooks(target, record));
     }
+    placeEverywhere(checkouts, record);
+    saveRecord(checkout, record);
+  });
+}
+
+function quietly(mend: () => unknown): void {
+  try {
+    mend();
   } catch {
     // A sandbox keeps hooks and config read-only, and the caller's own work must go on.
   }

@@ -16,6 +16,10 @@ export interface InstallRecord {
   hookFolders: string[];
   /** Settings files that were not there before us. */
   created: string[];
+  /** The team's settings files that `init --shared` wrote here. */
+  sharedFiles: string[];
+  /** `GIT_CONFIG_GLOBAL` at `init`. */
+  globalConfig?: string;
   /** The checkouts that have been given the agents' hooks. */
   roots: string[];
   /** The files that decide whether the hooks run, as they were when all was well. */
@@ -26,8 +30,10 @@ export function installFolder(checkout: Checkout): string {
   return join(checkout.stateDir, 'install');
 }
 
+export const DEFAULT_AGENTS: InstallRecord['agents'] = { claude: ['local'] };
+
 export function emptyRecord(): InstallRecord {
-  return { version: 1, agents: {}, hookFolders: [], created: [], roots: [], stamps: {} };
+  return { version: 1, agents: {}, hookFolders: [], created: [], sharedFiles: [], roots: [], stamps: {} };
 }
 
 /** Undefined where `init` was not run. A damaged record counts as empty, so that mending writes it anew. */
@@ -37,7 +43,7 @@ export function readRecord(checkout: Checkout): InstallRecord | undefined {
   try {
     return { ...emptyRecord(), ...(JSON.parse(text) as object) };
   } catch {
-    return emptyRecord();
+    return { ...emptyRecord(), agents: DEFAULT_AGENTS, globalConfig: process.env.GIT_CONFIG_GLOBAL };
   }
 }
 

@@ -1,18 +1,12 @@
 // Our entries in a client's JSON settings. The rest of the file keeps its bytes.
 import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import {
-  type JSONPath,
-  type ParseError,
-  applyEdits,
-  modify,
-  parse,
-  printParseErrorCode,
-} from 'jsonc-parser/lib/esm/main.js';
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser/lib/esm/main.js';
 import { Exit, Failure } from '../failure.ts';
 import { realFolder } from '../git/checkout.ts';
 import { readText } from '../state/files.ts';
 import { type Client, LAUNCHER } from './clients.ts';
+import { append, remove } from './json-edit.ts';
 import { removeIfEmpty, writeIfChanged } from './write.ts';
 
 type Settings = { hooks?: Record<string, unknown[]>; [key: string]: unknown };
@@ -26,19 +20,21 @@ function isOurs(entry: unknown): boolean {
   return JSON.stringify(entry).includes(LAUNCHER);
 }
 
+function unusable(file: string, problem: string): Failure {
+  return new Failure(Exit.usage, `${file} ${problem}`, 'It was left as it is. Mend it, and run this again.');
+}
+
 /** The settings in a text, or a failure that says what is wrong with them. */
-function settingsIn(text: string, file: string): Settings {
+function settingsIn(text: string, file: string, disallowComments = false): Settings {
   const errors: ParseError[] = [];
-  const settings: unknown = parse(text, errors);
-  const refuse = (problem: string): never => {
-    throw new Failure(Exit.usage, `${file} ${problem}`, 'It was left as it is. Mend it, and run this again.');
-  };
+  const settings: unknown = parse(text, errors, { disallowComments });
   if (errors[0]) {
     const line = text.slice(0, errors[0].offset).split('\n').length;
-    refuse(`is not valid JSON: ${printParseErrorCode(errors[0].error)} on line ${line}`);
+    throw unusable(file, `is not valid JSON: ${printParseErrorCode(errors[0].error)} on line ${line}`);
   }
-  if (!isObject(settings)) return refuse('does not hold a JSON object');
-  if ('hooks' in settings && !isObject(settings.hooks)) refuse('has a "hooks" that is not an object');
+  if (!isObject(settings)) throw unusable(file, 'does not hold a JSON object');
+  if ('hooks' in settings && !isObject(settings.hooks))
+    throw unusable(file, 'has a "hooks" that is not an object');
   return settings;
 }
 
@@ -49,14 +45,6 @@ function textOf(file: string): string {
 
 export function readSettings(file: string): Settings {
   return settingsIn(textOf(file), file);
-}
-
-/** Sets one value, or with undefined removes it, in the file's own style. */
-function edited(text: string, path: JSONPath, value: unknown): string {
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const oneLine = /^\{.*\S.*\}$/.test(text.trim());
-  const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length, eol: '\n' };
-  return applyEdits(text, modify(text, path, value, oneLine ? {} : { formattingOptions }));
 }
 
 function listOf(settings: Settings, event: string): unknown[] {
@@ -73,11 +61,11 @@ function withoutOurs(text: string, file: string): string {
       if (inner.every(isOurs)) return isOurs(entry) ? [[at]] : [];
       return inner.flatMap((hook, innerAt) => (isOurs(hook) ? [[at, 'hooks', innerAt]] : []));
     });
-    for (const path of paths.toReversed()) text = edited(text, ['hooks', event, ...path], undefined);
-    if (listOf(settingsIn(text, file), event).length === 0) text = edited(text, ['hooks', event], undefined);
+    for (const path of paths.toReversed()) text = remove(text, ['hooks', event, ...path]);
+    if (listOf(settingsIn(text, file), event).length === 0) text = remove(text, ['hooks', event]);
   }
   const emptied = events.length > 0 && Object.keys(settingsIn(text, file).hooks ?? {}).length === 0;
-  return emptied ? edited(text, ['hooks'], undefined) : text;
+  return emptied ? remove(text, ['hooks']) : text;
 }
 
 export function hasAnyEntry(file: string): boolean {
@@ -85,7 +73,7 @@ export function hasAnyEntry(file: string): boolean {
 }
 
 export function hasEveryEntry(file: string, client: Client): boolean {
-  const settings = readSettings(file);
+  const settings = settingsIn(textOf(file), file, !client.readsComments);
   const { isDeepStrictEqual } = process.getBuiltinModule('node:util');
   return client.entries.every(({ event, value }) =>
     listOf(settings, event).some((entry) => isDeepStrictEqual(entry, value)),
@@ -97,18 +85,14 @@ export function withEntries(file: string, client: Client): string {
   if (hasEveryEntry(file, client)) return textOf(file);
   let text = withoutOurs(textOf(file), file);
   const settings = settingsIn(text, file);
-  for (const [key, value] of Object.entries(client.required ?? {})) {
-    if (!(key in settings)) text = edited(text, [key], value);
+  for (const [key, value] of Object.entries({ ...client.required, hooks: {} })) {
+    if (!(key in settings)) text = append(text, [], value, key);
   }
   for (const { event, value } of client.entries) {
-    if (!Array.isArray(settings.hooks?.[event] ?? [])) {
-      throw new Failure(
-        Exit.usage,
-        `${file} has a "hooks.${event}" that is not a list`,
-        'It was left as it is.',
-      );
-    }
-    text = edited(text, ['hooks', event, -1], value);
+    const list = settingsIn(text, file).hooks?.[event];
+    if (list === undefined) text = append(text, ['hooks'], [value], event);
+    else if (Array.isArray(list)) text = append(text, ['hooks', event], value);
+    else throw unusable(file, `has a "hooks.${event}" that is not a list`);
   }
   return text;
 }

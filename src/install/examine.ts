@@ -1,0 +1,107 @@
+// What `doctor` checks. Nothing here changes the repository.
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { loadConfig } from '../config/config.ts';
+import { Failure } from '../failure.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { abortedTransaction, gitVersion, runPreCommit } from '../git/hook-probes.ts';
+import { gitEnvironment } from '../git/run.ts';
+import { storedSettings } from '../git/settings.ts';
+import { uniqueWord } from '../state/files.ts';
+import { settingsTarget } from './agent-hooks.ts';
+import { CLIENTS, type Client, launch } from './clients.ts';
+import { hasOurLines } from './hook-file.ts';
+import { activeFolder } from './hooks-folder.ts';
+import { allCheckouts } from './mend.ts';
+import { hasConfigHook } from './other-hooks.ts';
+import { DEFAULT_AGENTS, readRecord } from './record.ts';
+import { hasEveryEntry, readSettings } from './settings-file.ts';
+
+/** `fixable`: installing again mends it. */
+type Finding = { ok: true; detail: string } | { ok: false; detail: string; fixable: boolean };
+export type Check = Finding & { name: string; checkout: string };
+
+const good = (detail: string): Finding => ({ ok: true, detail });
+const bad = (detail: string, fixable = true): Finding => ({ ok: false, detail, fixable });
+
+export async function examine(checkout: Checkout): Promise<Check[]> {
+  const agents = readRecord(checkout)?.agents ?? DEFAULT_AGENTS;
+  const checks: Check[] = [];
+  const check = async (
+    name: string,
+    where: Checkout,
+    find: (where: Checkout) => Finding | Promise<Finding>,
+  ): Promise<void> => {
+    const finding = await (async () => find(where))().catch((error) =>
+      bad(Failure.from(error).message, false),
+    );
+    checks.push({ name, checkout: where.root, ...finding });
+  };
+  await check('git', checkout, gitIsRecent);
+  await check('config', checkout, configIsValid);
+  for (const each of allCheckouts(checkout)) {
+    await check('reference-transaction', each, guardFires);
+    await check('pre-commit', each, earlyAnswerFires);
+    for (const client of CLIENTS.filter(({ name }) => name in agents)) {
+      await check(client.name, each, () => agentIsWatched(each, client));
+    }
+  }
+  return checks;
+}
+
+function gitIsRecent(checkout: Checkout): Finding {
+  const version = gitVersion(checkout);
+  const recent = version.localeCompare('2.39', 'en', { numeric: true }) >= 0;
+  return recent ? good(version) : bad(`${version} is too old: install 2.39 or later`, false);
+}
+
+async function configIsValid({ root }: Checkout): Promise<Finding> {
+  return good((await loadConfig(root)).warnings.join('; ') || 'valid');
+}
+
+/** Runs something that should reach the program, which answers a probe by refusing. Gives what went wrong. */
+function probe(run: (env: NodeJS.ProcessEnv) => { ok: boolean; stderr: string }): string | undefined {
+  const word = uniqueWord();
+  const { ok, stderr } = run({ MAJORDOMUS_PROBE: word });
+  if (stderr.includes(`majordomus: probe ${word}`)) return ok ? 'its refusal is ignored' : undefined;
+  return stderr.split('\n')[0]?.replace(/^majordomus: /, '') || 'the hook did not run';
+}
+
+function guardFires(checkout: Checkout): Finding {
+  const trouble = probe((env) => abortedTransaction(checkout, env));
+  return trouble ? bad(`commits are not guarded: ${trouble}`) : good('the guard stopped a trial ref update');
+}
+
+function earlyAnswerFires(checkout: Checkout): Finding {
+  const settings = storedSettings(checkout);
+  const file = join(activeFolder(checkout, settings), 'pre-commit');
+  // Hooks that run before ours may rewrite files, so they must not be set off.
+  if (!hasOurLines(file)) return bad(`${file} does not run the guard`);
+  if (hasConfigHook(settings, 'pre-commit'))
+    return good("in place; not tried, since git's config names a hook that runs first");
+  const trouble = probe((env) => runPreCommit(checkout, env));
+  return trouble ? bad(trouble) : good('the guard answered a trial run');
+}
+
+function agentIsWatched(checkout: Checkout, client: Client): Finding {
+  const files = (['local', 'shared', 'user'] as const).map(
+    (audience) => settingsTarget(checkout, client, audience).file,
+  );
+  const decisive = files.find((file) => 'disableAllHooks' in readSettings(file));
+  if (decisive && readSettings(decisive).disableAllHooks === true)
+    return bad(`${decisive} sets disableAllHooks`, false);
+  const file = files.find((each) => hasEveryEntry(each, client));
+  if (!file) return bad(`${client.title} is not watched: its hooks are missing or out of date`);
+  const trouble = probe((env) => {
+    const { stderr } = spawnSync('sh', ['-c', launch(client.name)], {
+      cwd: checkout.root,
+      env: { ...gitEnvironment(checkout), ...env, CLAUDE_PROJECT_DIR: checkout.root },
+      input: '',
+      encoding: 'utf8',
+    });
+    return { ok: false, stderr: stderr ?? '' };
+  });
+  return trouble
+    ? bad(`${client.title} is not watched: ${trouble}`)
+    : good(`the hooks in ${file} reach the program`);
+}

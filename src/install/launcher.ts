@@ -1,0 +1,46 @@
+// What the hooks need in the repository's state: their shell, where the program is, and a spare copy of it.
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type Checkout, realFolder } from '../git/checkout.ts';
+import { packageRoot } from '../package.ts';
+import { listFolder, readText } from '../state/files.ts';
+import { installFolder } from './record.ts';
+import { writeIfChanged } from './write.ts';
+
+export type Program = { node: string; bundle: string };
+
+/** By its name in `node_modules`, if it has one: pnpm's real folder is another after each upgrade. */
+export function runningProgram(cwd: string): Program {
+  for (let folder = realFolder(cwd); ; folder = dirname(folder)) {
+    const named = join(folder, 'node_modules', 'majordomus');
+    const found = realFolder(named) === packageRoot;
+    if (found || dirname(folder) === folder) {
+      return { node: process.execPath, bundle: join(found ? named : packageRoot, 'dist', 'hook.cjs') };
+    }
+  }
+}
+
+export function recordedProgram(checkout: Checkout): Program | undefined {
+  const [node, bundle] = readText(join(installFolder(checkout), 'paths'))?.split('\n') ?? [];
+  return node && bundle ? { node, bundle } : undefined;
+}
+
+export function placeLauncher(checkout: Checkout, { node, bundle }: Program): boolean {
+  const scripts = join(dirname(bundle), '..', 'hooks');
+  const files: [string, string | Buffer][] = [
+    ['hook.cjs', readFileSync(bundle)],
+    ['paths', `${node}\n${bundle}\n`],
+    ...listFolder(scripts).map((name): [string, Buffer] => [name, readFileSync(join(scripts, name))]),
+  ];
+  return files
+    .map(([name, data]) => writeIfChanged(join(installFolder(checkout), name), data))
+    .includes(true);
+}
+
+/** Follows an upgrade in place. If the recorded program has gone, the one that is running takes over. */
+export function refreshLauncher(checkout: Checkout): void {
+  const program = [recordedProgram(checkout), runningProgram(checkout.root)].find(
+    (each) => each && existsSync(each.node) && existsSync(each.bundle),
+  );
+  if (program) placeLauncher(checkout, program);
+}

@@ -1,0 +1,80 @@
+import { rmSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import type { Checkout } from '../git/checkout.ts';
+import { storedSettings } from '../git/settings.ts';
+import { listFolder } from '../state/files.ts';
+import { settingsTarget, stopExcluding } from './agent-hooks.ts';
+import { CLIENTS } from './clients.ts';
+import { removeGitHooks } from './git-hooks.ts';
+import { activeFolder, removeForwarders, restoreHooksPath } from './hooks-folder.ts';
+import { allCheckouts } from './mend.ts';
+import { emptyRecord, installFolder, readRecord } from './record.ts';
+import { hasAnyEntry, readSettings, removeEntries } from './settings-file.ts';
+import { removeIfEmpty } from './write.ts';
+
+export interface Uninstalled {
+  /** The hook folders and settings files that held something of ours. */
+  removed: string[];
+  /** Hooks that other programs put in our stand-in folder, which git no longer reads. */
+  stranded: string[];
+}
+
+/** Removes our entries from every worktree. It changes nothing if a settings file does not parse. */
+export function uninstall(checkout: Checkout, { shared = false, purge = false }): Uninstalled {
+  const record = readRecord(checkout) ?? emptyRecord();
+  const checkouts = allCheckouts(checkout);
+  const targets = CLIENTS.flatMap((client) =>
+    checkouts.flatMap((each) => {
+      const team = settingsTarget(each, client, 'shared');
+      const asked = record.sharedFiles.includes(team.file) || (shared && each === checkout);
+      return [settingsTarget(each, client, 'local'), ...(asked ? [team] : [])];
+    }),
+  ).filter(({ file }) => hasAnyEntry(file));
+  for (const { file } of targets) readSettings(file);
+
+  // First, so that no agent's hook mends what we remove.
+  rmSync(join(installFolder(checkout), 'record.json'), { force: true });
+  // In a copy of a repository, the record names the original's folders.
+  const isHere = (folder: string): boolean =>
+    [checkout.commonDir, ...checkouts.map(({ root }) => root)].some((place) =>
+      folder.startsWith(place + sep),
+    );
+  const folders = [...record.hookFolders, join(checkout.commonDir, 'hooks')];
+  for (const each of checkouts) {
+    const settings = storedSettings(each);
+    folders.push(activeFolder(each, settings));
+    restoreHooksPath(each, settings);
+  }
+  const own = [...new Set(folders)].filter(isHere);
+  const removed = [
+    ...own.filter(removeGitHooks),
+    ...targets
+      .filter(({ file, client }) => removeEntries(file, client, record.created.includes(file)))
+      .map(({ file }) => file),
+  ];
+  const stranded = own.flatMap(removeForwarders);
+  stopExcluding(checkouts);
+
+  rmSync(installFolder(checkout), { recursive: true, force: true });
+  if (purge) purgeState(checkout, stranded);
+  removeIfEmpty(checkout.stateDir);
+  return { removed, stranded };
+}
+
+function purgeState({ stateDir }: Checkout, spared: string[]): void {
+  if (spared.length === 0) return rmSync(stateDir, { recursive: true, force: true });
+  for (const entry of listFolder(stateDir).map((name) => join(stateDir, name))) {
+    if (!spared.some((file) => file.startsWith(entry + sep))) rmSync(entry, { recursive: true, force: true });
+  }
+}
+
+/** The user's settings files that hold our hooks. */
+export function userFiles(): string[] {
+  return CLIENTS.map((client) => client.userFile()).filter((file) => hasAnyEntry(file));
+}
+
+export function uninstallForUser(): string[] {
+  return CLIENTS.filter((client) => removeEntries(client.userFile(), client, false)).map((client) =>
+    client.userFile(),
+  );
+}
