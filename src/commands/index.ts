@@ -1,3 +1,4 @@
+import { collisionCheck } from './collision-check.ts';
 import type { Command, CommandGroup } from './command.ts';
 import { doctor } from './doctor.ts';
 import { init } from './init.ts';
@@ -15,6 +16,7 @@ export const COMMANDS: (Command | CommandGroup)[] = [
   // Other machines
 
   // CI
+  collisionCheck,
 
   // Servers
 ];

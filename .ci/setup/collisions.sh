@@ -1,0 +1,2 @@
+from_conda git git
+from_conda actionlint actionlint shellcheck

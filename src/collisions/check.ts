@@ -1,0 +1,110 @@
+import type { Config } from '../config/config.ts';
+import { Exit, Failure } from '../failure.ts';
+import { changesOf, entriesIn, namesOf } from '../git/branches/changes.ts';
+import { historyBackTo, trailerValues, unmergedCommits } from '../git/branches/commits.ts';
+import { type RemoteBranch, commitOf } from '../git/branches/refs.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { isGlob, matcher } from '../text/glob.ts';
+import { BaseHistory } from './base-history.ts';
+import { ciFacts } from './ci.ts';
+import { surveyClone } from './clone.ts';
+import type { Carried, Findings, LiveHold } from './collision.ts';
+import { compareBranches } from './compare.ts';
+import { traceLineage } from './lineage.ts';
+import { Sequences, numbersTaken } from './sequences.ts';
+import { collisionsOf } from './verdict.ts';
+
+export interface Request {
+  base?: string;
+  fetch: boolean;
+  /** Files, folders and globs, relative to the root. With none, the question is about this branch's changes. */
+  paths: string[];
+  /** Branches that have had no commit since this time are left out. */
+  activeSince: number;
+  settings: Config['collisions'];
+  /** Those of other peers. */
+  liveHolds: LiveHold[];
+  warn(message: string): void;
+}
+
+/** Gathers how this branch meets the base and every other branch, and gives the verdict. */
+export async function checkCollisions(checkout: Checkout, request: Request): Promise<Findings> {
+  const { paths, settings } = request;
+  const ci = ciFacts(process.env);
+  const { refs, base } = await surveyClone(checkout, request, ci);
+  const head = commitOf(checkout, 'HEAD') ?? base.tip;
+
+  const ownNames = [refs.current?.name, ci.branch].filter((name) => name !== undefined);
+  const isIgnoredBranch = matcher(settings.ignoreBranches);
+  const isCopy = ({ shortName }: RemoteBranch): boolean => ownNames.includes(shortName);
+  const copies = refs.branches.filter(isCopy).map(({ tip }) => tip);
+  const others = refs.branches
+    .filter((branch) => !isCopy(branch) && branch.name !== refs.current?.upstream)
+    .filter(({ name, shortName }) => !isIgnoredBranch(name) && !isIgnoredBranch(shortName))
+    .filter(({ time }) => time >= request.activeSince);
+
+  const { commits, forks } = await unmergedCommits(checkout, base.tip, [
+    head,
+    ...others.map(({ tip }) => tip),
+  ]);
+  const headInBase = !commits.some(({ id }) => id === head);
+  const history = await historyBackTo(checkout, base.tip, forks);
+  const lineages = traceLineage(commits, history, head, copies);
+  const branches = others.flatMap((branch) => {
+    const lineage = lineages.get(branch.tip);
+    return lineage?.fork && !lineage.stacked ? { ...branch, ...lineage, fork: lineage.fork } : [];
+  });
+
+  // With no commits of its own, the checkout stands for the base as it is now.
+  const [tip, fork] = headInBase ? [base.tip, base.tip] : [head, lineages.get(head)?.fork];
+  if (!fork) {
+    throw new Failure(
+      Exit.usage,
+      `this branch has no history in common with ${base.name}`,
+      'Name its base with --base REF.',
+    );
+  }
+  const [[changes = []], baseHistory, trailers] = await Promise.all([
+    changesOf(checkout, [{ from: fork, to: tip }]),
+    BaseHistory.read(checkout, history),
+    trailerValues(checkout, base.tip, tip, 'Carried-From'),
+  ]);
+
+  // A numbered path that is asked about is one that the caller means to add.
+  const taken = numbersTaken(
+    changes,
+    paths.filter((path) => !isGlob(path)),
+  );
+  const folders = [...new Set(taken.map(({ folder }) => folder))];
+  const sequences = new Sequences(taken, entriesIn(checkout, base.tip, folders), settings.sequences);
+  const isAsked = paths.length > 0 ? matcher(paths) : undefined;
+  const subject = { ours: { tip, fork, changes }, base: baseHistory, sequences, isAsked };
+  const comparisons = await compareBranches(checkout, subject, branches);
+  const baseBranch = refs.branches.find(({ name }) => name === base.name) ?? base;
+  comparisons.unshift({
+    branch: baseBranch,
+    conflicts: [],
+    overlaps: [],
+    numbers: sequences.clashesWithBase(),
+  });
+
+  return {
+    base: base.name,
+    branchesChecked: branches.length,
+    collisions: collisionsOf({
+      comparisons,
+      liveHolds: request.liveHolds,
+      ownNames,
+      changed: new Set(changes.flatMap(namesOf)),
+      isAsked,
+      isIgnoredPath: matcher(settings.ignorePaths),
+      isIgnoredBranch,
+    }),
+    carried: trailers.flatMap(parseCarried),
+  };
+}
+
+function parseCarried({ commit, value }: { commit: string; value: string }): Carried[] {
+  const [, peer, path] = /^(\S+) (.+)$/s.exec(value) ?? [];
+  return peer && path ? [{ peer, path, commit }] : [];
+}

@@ -1,0 +1,84 @@
+import { appendFileSync } from 'node:fs';
+import { FAILING, type Findings, type Kind } from '../collisions/collision.ts';
+import { loadConfig } from '../config/config.ts';
+import { Exit, Failure } from '../failure.ts';
+import { requireCheckout } from '../git/checkout.ts';
+import { typedPath } from '../git/paths.ts';
+import { parseDuration } from '../text/duration.ts';
+import { type Call, type Report, VALUE, defineCommand } from './command.ts';
+
+export const collisionCheck = defineCommand({
+  name: 'collision-check',
+  operands: '[PATH...]',
+  summary: 'Find the pushed branches that collide with this one, or that change these paths',
+  examples: [
+    ['collision-check --fetch', 'Compare this branch with every other unmerged branch'],
+    ['collision-check src/billing', 'Ask whether anyone is already changing a folder'],
+  ],
+  options: (parser) =>
+    parser
+      .option('base', {
+        ...VALUE,
+        describe: "The base branch (default: the pull request's, else the remote's default)",
+      })
+      .option('fetch', {
+        type: 'boolean',
+        default: false,
+        describe: 'First fetch every branch, with all its history',
+      })
+      .option('since', { ...VALUE, default: '30d', describe: 'Leave out branches that are idle for longer' })
+      .option('fail-on', {
+        ...VALUE,
+        choices: Object.keys(FAILING),
+        default: 'conflict',
+        describe: 'The mildest kind that exits 11',
+      }),
+
+  async run(call, options) {
+    const activeSince = Date.now() - parseDuration(options.since, '--since');
+    const checkout = requireCheckout(call.cwd);
+    const config = await loadConfig(checkout.root);
+    config.warnings.forEach(call.warn);
+    const [{ checkCollisions }, { textReport }] = await Promise.all([
+      import('../collisions/check.ts'),
+      import('../collisions/text-report.ts'),
+    ]);
+    const findings = await checkCollisions(checkout, {
+      base: options.base,
+      fetch: options.fetch,
+      paths: call.operands.map((path) => typedPath(checkout, call.cwd, path)),
+      activeSince,
+      settings: config.collisions,
+      liveHolds: [],
+      warn: call.warn,
+    });
+
+    const failing: readonly Kind[] = FAILING[options['fail-on'] as keyof typeof FAILING];
+    const exit = findings.collisions.some(({ kind }) => failing.includes(kind)) ? Exit.collision : Exit.done;
+    const text = textReport(findings);
+    const output =
+      process.env.GITHUB_ACTIONS === 'true' ? await onGitHub(call, findings, failing, text) : { text };
+    return { json: findings, exit, ...output };
+  },
+});
+
+/** Writes the job summary, and adds the annotations to the output. */
+async function onGitHub(
+  call: Call,
+  findings: Findings,
+  failing: readonly Kind[],
+  text: string,
+): Promise<Pick<Report, 'text' | 'complaint'>> {
+  const { annotations, jobSummary, withoutCommands } = await import('../collisions/github-report.ts');
+  const summaryFile = process.env.GITHUB_STEP_SUMMARY;
+  try {
+    if (summaryFile) appendFileSync(summaryFile, jobSummary(findings));
+  } catch (error) {
+    call.warn(`cannot write the job summary: ${Failure.from(error).message}`);
+  }
+  const commands = annotations(findings, failing);
+  // The runner reads stderr too, which leaves stdout to the JSON document.
+  return call.json
+    ? { complaint: commands.join('\n') }
+    : { text: [withoutCommands(text), ...commands].join('\n') };
+}
