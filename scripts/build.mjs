@@ -23,11 +23,11 @@ const results = await Promise.all([
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     define: { 'import.meta.dirname': '__dirname' },
-    external: [...shared.external, './cli.js', './hook.cjs'],
+    external: [...shared.external, './cli.js', './ncx.js', './hook.cjs'],
   }),
   build({
     ...shared,
-    entryPoints: ['src/cli.ts'],
+    entryPoints: ['src/cli.ts', 'src/ncx.ts'],
     format: 'esm',
     splitting: true,
     banner: {

@@ -3,6 +3,8 @@ import type { Command, CommandGroup } from './command.ts';
 import { doctor } from './doctor.ts';
 import { init } from './init.ts';
 import { uninstall } from './uninstall.ts';
+import { nc } from './nc/index.ts';
+import { task } from './task/index.ts';
 
 /** In the order of `--help`. */
 export const COMMANDS: (Command | CommandGroup)[] = [
@@ -14,6 +16,8 @@ export const COMMANDS: (Command | CommandGroup)[] = [
   // The board
 
   // Other machines
+  nc,
+  task,
 
   // CI
   collisionCheck,

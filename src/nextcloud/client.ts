@@ -1,4 +1,4 @@
-import { Connection, type Limits, RETRIES, Unanswered } from './connection.ts';
+import { Connection, type Limits, RETRIES, Unanswered, isBroken } from './connection.ts';
 import type { Reply, Request } from './http.ts';
 import type { Entry } from './multistatus.ts';
 import { encodeNames, remoteNames } from './remote-path.ts';
@@ -62,12 +62,12 @@ export class Client extends Connection {
     path: string,
     body: Request['body'],
     { parents = true, ...rest }: { parents?: boolean } & Pick<Request, 'headers' | 'silence'> = {},
-  ): Promise<Reply> {
+  ): Promise<Reply & { madeParents?: true }> {
     const request = { method: 'PUT', url: this.url(path), body, ...rest };
     const reply = await this.request(request, parents ? [...WRITTEN, ...NO_PARENT] : WRITTEN);
     if (WRITTEN.includes(reply.status)) return reply;
     await this.#makeFolder(this.#namesOf(path).slice(0, -1));
-    return this.request(request, WRITTEN);
+    return { ...(await this.request(request, WRITTEN)), madeParents: true };
   }
 
   /** Makes a folder and those above it. It may exist already. */
@@ -78,6 +78,12 @@ export class Client extends Connection {
   /** Removes a file or a whole folder. It may be gone already. */
   async remove(path: string): Promise<void> {
     await this.request({ method: 'DELETE', url: this.url(path) }, [200, 204, 404]);
+  }
+
+  /** Removes what a failed step left, without delaying or hiding that failure. */
+  async discard(path: string): Promise<void> {
+    const hurried = this.within({ retries: 0, signal: AbortSignal.timeout(3000) });
+    await hurried.remove(path).catch(() => {});
   }
 
   moveRequest(from: string, to: string, overwrite = false): Request {
@@ -95,7 +101,7 @@ export class Client extends Connection {
       const last = attempt >= (this.limits.retries ?? RETRIES);
       const expected = last ? [...WRITTEN, 412] : [...WRITTEN, ...NOT_MOVED, 502, 504];
       const reply = await this.request(request, expected).catch((error: unknown) => {
-        if (last || !(error instanceof Unanswered && error.broken)) throw error;
+        if (last || !isBroken(error)) throw error;
       });
       if (reply && WRITTEN.includes(reply.status)) return true;
       await this.backOff(attempt);

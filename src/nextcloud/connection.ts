@@ -1,7 +1,9 @@
+import type { Agent } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Exit, Failure, errnoOf } from '../failure.ts';
 import { SECOND } from '../text/duration.ts';
 import { type Reply, type Request, exchange } from './http.ts';
+import { openLanes } from './lanes.ts';
 import { refusal, rememberRefusal, wasRefused } from './refused-login.ts';
 import { basicLogin, retryAfter, unexpected } from './replies.ts';
 import type { Settings } from './settings.ts';
@@ -19,6 +21,8 @@ export interface Limits {
   signal?: AbortSignal;
   /** How often a request is repeated after a broken connection or a busy server. */
   retries?: number;
+  /** How many requests will run side by side. That many connections are opened at the start. */
+  lanes?: number;
 }
 
 /** No reply came, so the request may or may not have taken effect. */
@@ -33,11 +37,16 @@ export class Unanswered extends Failure {
   }
 }
 
+export function isBroken(error: unknown): boolean {
+  return error instanceof Unanswered && error.broken;
+}
+
 /** Requests to one account, with the rules for its password and for retries. */
 export class Connection {
   readonly settings: Settings;
   readonly limits: Limits;
   #first: Promise<unknown> | undefined;
+  #agent: Promise<Agent> | undefined;
 
   constructor(settings: Settings, limits: Limits = {}) {
     this.settings = settings;
@@ -50,7 +59,7 @@ export class Connection {
     for (let attempt = 0; ; attempt++) {
       const last = attempt >= (this.limits.retries ?? RETRIES);
       const reply = await this.#inTurn(request).catch((error: unknown) => {
-        if (last || request.once || !(error instanceof Unanswered && error.broken)) throw error;
+        if (last || request.once || !isBroken(error)) throw error;
       });
       if (reply && expected.includes(reply.status)) return reply;
       const asked = reply ? retryAfter(reply) : 0;
@@ -84,7 +93,9 @@ export class Connection {
       'Accept-Encoding': 'identity',
       'User-Agent': 'majordomus',
     };
-    const reply = await exchange({ ...request, headers }, this.limits.signal).catch((error: unknown) => {
+    const { signal, lanes } = this.limits;
+    const agent = lanes ? await (this.#agent ??= openLanes(request.url, lanes)) : undefined;
+    const reply = await exchange({ ...request, headers }, signal, agent).catch((error: unknown) => {
       throw error instanceof Failure ? error : this.#unanswered(error);
     });
     if (reply.status !== 401) return reply;

@@ -1,5 +1,10 @@
 // One HTTP exchange. Not `fetch`, which follows redirects and holds a streamed upload in memory.
-import { type IncomingHttpHeaders, type IncomingMessage, request as plainRequest } from 'node:http';
+import {
+  type Agent,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  request as plainRequest,
+} from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { Exit, Failure } from '../failure.ts';
 import { SECOND, roughly } from '../text/duration.ts';
@@ -37,12 +42,12 @@ export class TooLarge extends Failure {
   }
 }
 
-export async function exchange(request: Request, signal?: AbortSignal): Promise<Reply> {
+export async function exchange(request: Request, signal?: AbortSignal, agent?: Agent): Promise<Reply> {
   const { method, url, body = '', silence = SILENCE } = request;
   const send = url.startsWith('https:') ? (await import('node:https')).request : plainRequest;
   const whole = typeof body === 'string' || body instanceof Uint8Array;
   const headers = { ...request.headers, 'Content-Length': whole ? Buffer.byteLength(body) : body.size };
-  const outgoing = send(url, { method, headers, signal, timeout: silence });
+  const outgoing = send(url, { method, headers, signal, agent, timeout: silence });
   try {
     return await new Promise<Reply>((resolve, reject) => {
       outgoing.on('error', reject);

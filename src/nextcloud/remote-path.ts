@@ -3,12 +3,9 @@ import { Exit, Failure } from '../failure.ts';
 export const MAX_NAME_BYTES = 250;
 const MAX_DEPTH = 64;
 
-/** The names along a path below the root, in Nextcloud's own normal form. It cannot leave the root. */
+/** The names along a path below the root. It cannot leave the root. */
 export function remoteNames(path: string): string[] {
-  const names = path
-    .normalize('NFC')
-    .split('/')
-    .filter((name) => name !== '' && name !== '.');
+  const names = path.split('/').filter((name) => name !== '' && name !== '.');
   const fault =
     names.length > MAX_DEPTH
       ? `it is more than ${MAX_DEPTH} folders deep`
@@ -28,4 +25,9 @@ export function nameFault(name: string): string | undefined {
 
 export function encodeNames(names: string[]): string {
   return names.map(encodeURIComponent).join('/');
+}
+
+/** A path that someone typed, in the form in which Nextcloud stores it. */
+export function typedPath(path: string): string {
+  return remoteNames(path.normalize('NFC')).join('/');
 }

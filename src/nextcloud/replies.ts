@@ -17,6 +17,9 @@ const MEANINGS: Record<number, [cause: string, hint?: string]> = {
   507: ['out of storage', 'Free some space, or raise the quota.'],
 };
 
+/** A request kept meeting a lock (423). It concerns that one file, and others may still work. */
+export class Locked extends Failure {}
+
 /** A reply that the caller cannot go on from, as exit 12 with its cause. */
 export function unexpected(settings: Settings, { method, url }: Request, reply: Reply): Failure {
   const [cause, hint] = meaningOf(reply);
@@ -28,7 +31,7 @@ export function unexpected(settings: Settings, { method, url }: Request, reply: 
     wait && `retry after ${Math.ceil(wait / SECOND)} s`,
   ];
   const message = `${method} ${decodeURI(url)}: ${cause} (${details.filter(Boolean).join(', ')})`;
-  return new Failure(Exit.unavailable, message, hint);
+  return new (reply.status === 423 ? Locked : Failure)(Exit.unavailable, message, hint);
 }
 
 function meaningOf({ status, headers }: Reply): [cause: string, hint?: string] {

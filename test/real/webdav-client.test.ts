@@ -1,19 +1,12 @@
 import assert from 'node:assert/strict';
-import { Client } from '../../src/nextcloud/client.ts';
 import { TooLarge } from '../../src/nextcloud/http.ts';
-import { loadSettings } from '../../src/nextcloud/settings.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { test } from '../support/test.ts';
-import { SERVERS, sharedCloud } from '../support/webdav/cloud.ts';
-
-async function connected(server: (typeof SERVERS)[number] = 'apache', env = {}) {
-  const cloud = await sharedCloud({ server });
-  return { cloud, client: new Client(loadSettings({ ...sandbox().env, ...cloud.env, ...env })) };
-}
+import { account } from '../support/webdav/account.ts';
+import { SERVERS } from '../support/webdav/cloud.ts';
 
 for (const server of SERVERS) {
   test(`${server}: awkward names are written, listed in one request, read, moved and removed`, async () => {
-    const { cloud, client } = await connected(server);
+    const { cloud, client } = await account({ server });
     const names = ['007', 'a b+c&d.md', '100% #1?.txt', "it's <b>", '%2e%2e', 'задача.md'].sort();
     await Promise.all(names.map((name) => client.write(`deep/er/${name}`, name)));
     await cloud.faults();
@@ -34,7 +27,7 @@ for (const server of SERVERS) {
   });
 
   test(`${server}: a lost reply to a MOVE that overwrites loses no file`, async () => {
-    const { cloud, client } = await connected(server);
+    const { cloud, client } = await account({ server });
     await client.write('new', 'new');
     await client.write('old', 'old');
     await cloud.faults({ method: 'MOVE', cut: 'after', times: 1 });
@@ -44,13 +37,13 @@ for (const server of SERVERS) {
 }
 
 test('parallel requests try a wrong password once', async () => {
-  const { cloud, client } = await connected('apache', { NC_APP_PASSWORD: 'stale' });
+  const { cloud, client } = await account({}, { NC_APP_PASSWORD: 'stale' });
   await Promise.all(['a', 'b', 'c'].map((path) => assert.rejects(client.list(path), /refused the password/)));
   assert.equal((await cloud.requests()).length, 1);
 });
 
 test('a time limit ends a request to a server that hangs, and a wait that it asked for', async () => {
-  const { cloud, client } = await connected();
+  const { cloud, client } = await account();
   for (const fault of [
     { hang: 'before' as const },
     { answer: { status: 503, headers: { 'Retry-After': '25' } } },
@@ -62,7 +55,7 @@ test('a time limit ends a request to a server that hangs, and a wait that it ask
 });
 
 test('without retries, every outcome costs one request', async () => {
-  const { cloud, client } = await connected();
+  const { cloud, client } = await account();
   for (const fault of [
     { cut: 'before' as const },
     { answer: { status: 503 } },
@@ -75,7 +68,7 @@ test('without retries, every outcome costs one request', async () => {
 });
 
 test('a listing that breaks off is never taken for the whole folder', async () => {
-  const { cloud, client } = await connected();
+  const { cloud, client } = await account();
   await client.write('a', '');
   const body = (await (await cloud.direct('PROPFIND', '')).text()).replace(/(?<=<\/D:response>).*/s, '');
   await cloud.faults({ answer: { status: 207, body }, times: 1 });

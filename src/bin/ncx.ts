@@ -1,0 +1,2 @@
+#!/usr/bin/env node
+void import('./ncx.js' as string);

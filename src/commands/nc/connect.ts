@@ -1,0 +1,20 @@
+import { resolve, sep } from 'node:path';
+import type { Client } from '../../nextcloud/client.ts';
+import type { Limits } from '../../nextcloud/connection.ts';
+import type { Call } from '../command.ts';
+
+/** The client of a command, acting as the agent that `--as` or the settings name. */
+export async function connect(call: Call, limits?: Limits): Promise<Client> {
+  const [{ Client }, { loadSettings }] = await Promise.all([
+    import('../../nextcloud/client.ts'),
+    import('../../nextcloud/settings.ts'),
+  ]);
+  const settings = loadSettings();
+  for (const warning of settings.warnings) call.warn(warning);
+  return new Client({ ...settings, agent: (call.as ?? settings.agent).normalize('NFC') }, limits);
+}
+
+/** A local path as typed, made absolute. A slash at its end stays, since it asks for a folder. */
+export function localPath(call: Call, typed: string): string {
+  return resolve(call.cwd, typed) + (typed.endsWith('/') ? sep : '');
+}

@@ -1,0 +1,20 @@
+import { printable } from '../../text/printable.ts';
+import { defineCommand } from '../command.ts';
+import { connect, localPath } from './connect.ts';
+import { byteSize, withProgress } from './progress.ts';
+
+export const get = defineCommand({
+  name: 'get',
+  operands: 'REMOTE LOCAL',
+  summary: 'Download a file, and check it against its sidecar',
+  examples: [['nc get shared-memory/model.bin .', 'Download it into this folder']],
+  async run(call) {
+    const { getFile } = await import('../../artifacts/get.ts');
+    const [remote = '', local = ''] = call.operands;
+    const client = await connect(call);
+    const got = await withProgress((progress) => getFile(client, remote, localPath(call, local), progress));
+    if (!got.verified) call.warn(`could not verify ${got.path}: it has no .sha256 sidecar`);
+    const done = got.verified ? 'Downloaded and verified' : 'Downloaded';
+    return { json: got, text: `${done} ${printable(got.file)} (${byteSize(got.size)})` };
+  },
+});

@@ -1,0 +1,20 @@
+import { printable } from '../../text/printable.ts';
+import { defineCommand } from '../command.ts';
+import { connect } from './connect.ts';
+
+export const init = defineCommand({
+  name: 'init',
+  summary: "Make this agent's folders on the server",
+  examples: [['nc init --as builder', 'Give the agent "builder" an inbox']],
+  async run(call) {
+    const { foldersOf } = await import('../../tasks/layout.ts');
+    const client = await connect(call);
+    const { agent } = client.settings;
+    const folders = foldersOf(agent);
+    for (const folder of folders) await client.makeFolder(folder);
+    return {
+      json: { agent, folders },
+      text: printable(`The folders of ${agent} are ready in ${client.url('')}`),
+    };
+  },
+});

@@ -1,0 +1,15 @@
+import { defineCommand } from '../command.ts';
+import { connect } from './connect.ts';
+
+export const mkdir = defineCommand({
+  name: 'mkdir',
+  operands: 'PATH',
+  summary: 'Make a folder on the server, and those above it',
+  examples: [['nc mkdir shared-memory/builds', 'Make the folder, unless it exists']],
+  async run(call) {
+    const { typedPath } = await import('../../nextcloud/remote-path.ts');
+    const path = typedPath(call.operands[0] ?? '');
+    await (await connect(call)).makeFolder(path);
+    return { json: { path } };
+  },
+});

@@ -1,0 +1,21 @@
+import { printable } from '../../text/printable.ts';
+import { defineCommand } from '../command.ts';
+import { connect } from './connect.ts';
+import { readInput } from './input.ts';
+
+const MAX_BYTES = 1024 * 1024;
+
+export const status = defineCommand({
+  name: 'status',
+  operands: 'FILE',
+  summary: "Publish a file as this agent's heartbeat",
+  examples: [['nc status now.md', 'Write it to status/AGENT-status.md; "-" reads stdin']],
+  async run(call) {
+    const { statusPath } = await import('../../tasks/layout.ts');
+    const client = await connect(call);
+    const path = statusPath(client.settings.agent);
+    // In place: replacing it by a MOVE would put every heartbeat in Nextcloud's trash.
+    await client.write(path, await readInput(call, call.operands[0] ?? '', MAX_BYTES));
+    return { json: { path }, text: `Published ${printable(path)}` };
+  },
+});

@@ -1,0 +1,33 @@
+// The same commands under the names that teams' shell scripts use.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { findCheckout } from '../git/checkout.ts';
+import { writeWhole } from '../state/files.ts';
+import type { Command } from './command.ts';
+import { nc } from './nc/index.ts';
+import { claim } from './task/claim.ts';
+import { task } from './task/index.ts';
+import { send } from './task/send.ts';
+
+const WORK = '_ncx-work';
+
+const claimIntoWork: Command = {
+  ...claim,
+  async run(call, options) {
+    const report = await claim.run(call, { into: WORK, ...(options as object) });
+    // Otherwise the next `git add -A` would commit the task.
+    const ignore = join(call.cwd, WORK, '.gitignore');
+    if (existsSync(join(call.cwd, WORK)) && !existsSync(ignore) && findCheckout(call.cwd))
+      writeWhole(ignore, '*\n');
+    return report;
+  },
+};
+
+export const NCX_COMMANDS: Command[] = [...nc.commands, ...task.commands].map((original) => {
+  const name = original === send ? 'send-task' : original.name;
+  const examples: Command['examples'] = original.examples.map(([line, effect]) => [
+    line.replace(/^\S+ \S+/, name),
+    effect,
+  ]);
+  return { ...(original === claim ? claimIntoWork : original), name, examples };
+});

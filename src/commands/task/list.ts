@@ -1,0 +1,35 @@
+import type { Task } from '../../tasks/list.ts';
+import { roughly } from '../../text/duration.ts';
+import { printable } from '../../text/printable.ts';
+import { defineCommand } from '../command.ts';
+import { connect } from '../nc/connect.ts';
+
+const HINT = 'If a claimer is gone, return its task with: majordomus task requeue TASK';
+
+export const list = defineCommand({
+  name: 'list',
+  operands: '[AGENT]',
+  summary: 'Show the waiting and claimed tasks of every agent, or of one',
+  examples: [['task list builder --done', 'Show all tasks of "builder"']],
+  options: (parser) => parser.option('done', { type: 'boolean', describe: 'Show finished tasks too' }),
+  async run(call, { done }) {
+    const { FOLDERS } = await import('../../tasks/layout.ts');
+    const { listTasks } = await import('../../tasks/list.ts');
+    const folders = done ? FOLDERS : undefined;
+    const tasks = await listTasks(await connect(call), { agent: call.operands[0], folders });
+    const width = tasks.reduce((widest, { agent }) => Math.max(widest, agent.length), 0);
+    const lines = tasks.map((task) => line(task, width));
+    if (tasks.some(({ state }) => state === 'claiming' || state === 'processing')) lines.push('', HINT);
+    const dated = tasks.map(({ modified, claimedAt, ...task }) => ({
+      ...task,
+      modified: new Date(modified),
+      claimedAt: claimedAt && new Date(claimedAt),
+    }));
+    return { json: { tasks: dated }, text: lines.join('\n') || 'No tasks.' };
+  },
+});
+
+function line({ agent, state, age, task, claimedBy }: Task, width: number): string {
+  const columns = [agent.padEnd(width), state.padEnd(10), roughly(age).padStart(6), task];
+  return printable(columns.join('  ') + (claimedBy ? `  (claimed by ${claimedBy})` : ''));
+}

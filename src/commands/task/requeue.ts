@@ -1,0 +1,15 @@
+import { printable } from '../../text/printable.ts';
+import { defineCommand } from '../command.ts';
+import { connect } from '../nc/connect.ts';
+
+export const requeue = defineCommand({
+  name: 'requeue',
+  operands: 'TASK',
+  summary: 'Return a claimed task to its inbox',
+  examples: [['task requeue "$task"', 'Let another claimer have it']],
+  async run(call) {
+    const { requeueTask } = await import('../../tasks/requeue.ts');
+    const { task, agent } = await requeueTask(await connect(call), call.operands[0] ?? '', call.warn);
+    return { json: { task, agent }, text: printable(`${task} is waiting for ${agent} again`) };
+  },
+});

@@ -1,0 +1,21 @@
+import { basename } from 'node:path';
+import { defineCommand } from '../command.ts';
+import { connect } from '../nc/connect.ts';
+import { readInput } from '../nc/input.ts';
+
+export const send = defineCommand({
+  name: 'send',
+  operands: 'TO FILE',
+  summary: "Put a Markdown file in an agent's inbox, and print the task's name",
+  examples: [['task send builder fix-footer.md', 'Send it to "builder"; "-" reads stdin']],
+  async run(call) {
+    const { MAX_TASK_BYTES } = await import('../../tasks/layout.ts');
+    const { sendTask } = await import('../../tasks/send.ts');
+    const [to = '', file = ''] = call.operands;
+    const client = await connect(call);
+    const sent = await sendTask(client, to, basename(file), await readInput(call, file, MAX_TASK_BYTES));
+    if (sent.newInbox)
+      call.warn(`${to} had no inbox until now: check the name, and that you share the folder`);
+    return { json: sent, text: sent.task };
+  },
+});

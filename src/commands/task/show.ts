@@ -1,0 +1,25 @@
+import { printableLines } from '../../text/printable.ts';
+import { defineCommand } from '../command.ts';
+import { connect } from '../nc/connect.ts';
+
+export const show = defineCommand({
+  name: 'show',
+  operands: 'TASK',
+  summary: 'Print a task, with its result once it is done',
+  examples: [['task show "$task" --json', 'Give its state, header and body']],
+  async run(call) {
+    const { parseTask } = await import('../../tasks/header.ts');
+    const { FOLDERS } = await import('../../tasks/layout.ts');
+    const { findTasks, theOnly } = await import('../../tasks/list.ts');
+    const { readTask } = await import('../../tasks/read.ts');
+    const [typed = ''] = call.operands;
+    const client = await connect(call);
+    const all = await findTasks(client, typed, FOLDERS);
+    // Where a name is used again, the newest task is the one that has come least far.
+    const newest = all.filter(({ agent, folder }) => agent !== all[0]?.agent || folder === all[0].folder);
+    const found = theOnly(newest, typed, 'is in no queue');
+    const content = await readTask(client, found);
+    const json = { task: found.task, agent: found.agent, state: found.state, ...parseTask(content) };
+    return { json, text: printableLines(content.toString().replaceAll('\r\n', '\n').trimEnd()) };
+  },
+});
