@@ -171,3 +171,35 @@ test("the report lists this branch's Carried-From trailers, and not the base's",
   ]);
   assert.match(clone.majordomus('collision-check').stdout, /my notes\.md, from claude-3f2a/);
 });
+
+test('submodules and links conflict like files, and do not hide the branches after them', () => {
+  const clone = new Remote(FILES).clone('main');
+  const push = (branch: string, from: string, digit: string, ...links: string[]) => {
+    clone.git('checkout', '-qf', '-B', branch, from);
+    clone.git('update-index', '--add', '--cacheinfo', `160000,${digit.repeat(40)},sub`);
+    for (const link of links) clone.sh(`ln -sf ${digit} ${link} && git add ${link}`).exits(0);
+    clone.git('commit', '-qm', branch);
+    clone.git('push', '-q', 'origin', branch);
+  };
+  push('main', 'main', '1');
+  push('first', 'main', '2');
+  push('second', 'main', '3', 'link');
+  push('third', 'main', '4', 'b.txt');
+  push('mine', 'main', '5', 'link');
+  clone.write('b.txt', 'mine\n');
+  clone.git('commit', '-qm', 'Edit', 'b.txt');
+  assert.deepEqual(collisions(clone, 11), [
+    'conflict first sub',
+    'conflict second link sub',
+    'conflict third b.txt sub',
+  ]);
+});
+
+test('it works in a linked worktree, with a second remote', () => {
+  const remote = new Remote(FILES).commit('mine', a({ 1: 'mine' }));
+  const clone = remote.clone('main');
+  clone.git('worktree', 'add', '-q', '../linked', 'mine');
+  clone.git('remote', 'add', 'fork', remote.commit('other', a({ 1: 'x' })).push().url);
+  clone.git('fetch', '-q', 'fork');
+  assert.deepEqual(collisions(clone.in('../linked'), 11), ['conflict fork/other a.txt']);
+});

@@ -96,7 +96,8 @@ function parseMerge(next: () => string): Merge {
   const unmerged: string[] = [];
   for (let path = next(); path !== ''; path = next()) unmerged.push(path);
   const messages: Conflict[] = [];
-  for (let count = next(); count !== ''; count = next()) {
+  // Git 2.39 writes advice on submodules into the last field, which should be empty.
+  for (let count = next(); /^\d+$/.test(count); count = next()) {
     messages.push({ paths: Array.from({ length: Number(count) }, next), type: next() });
     next();
   }
