@@ -1,5 +1,5 @@
 import { type Change, changesOf, namesOf } from '../git/branches/changes.ts';
-import { batches } from '../git/branches/read.ts';
+import { BATCH_SIZE, batches } from '../git/branches/read.ts';
 import { TrialMerges } from '../git/branches/trial-merges.ts';
 import type { Checkout } from '../git/checkout.ts';
 import type { BaseHistory } from './base-history.ts';
@@ -34,7 +34,7 @@ export async function compareBranches(
     });
 
   const near: Rival[] = [];
-  for (const batch of batches(branches)) {
+  for (const batch of batches(branches, 2 * BATCH_SIZE)) {
     const changes = await changesOf(
       checkout,
       batch.map(({ fork, tip }) => ({ from: fork, to: tip })),

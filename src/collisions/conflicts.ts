@@ -2,6 +2,7 @@ import { namesOf } from '../git/branches/changes.ts';
 import type { Conflict, Merge, TrialMerges } from '../git/branches/trial-merges.ts';
 import type { Side } from './collision.ts';
 
+const OVER_LINES = 'CONFLICT (contents)';
 // With diff3 markers. What follows a marker on its line is a label, which differs from merge to merge.
 const HUNK = /^<{7,} [^]*?^>{7,} /gm;
 const LABEL = /^([<|]{7,}) .*/gm;
@@ -16,7 +17,9 @@ export function mergeWithEach(trials: TrialMerges, ours: Side, rivals: Side[]): 
   const merges = trials.merge(rivals.map(({ tip }) => [ours.tip, tip]));
   const doubts = rivals.flatMap((rival, index) => {
     const merge = merges[index];
-    return merge?.conflicts.length && rival.fork !== ours.fork ? [{ rival, merge }] : [];
+    return merge?.conflicts.some((conflict) => mayBeOfTheBase(conflict, ours, rival))
+      ? [{ rival, merge }]
+      : [];
   });
   const controls = trials.merge(
     doubts.flatMap(({ rival }): [string, string][] => [
@@ -41,7 +44,7 @@ export function mergeWithEach(trials: TrialMerges, ours: Side, rivals: Side[]): 
         if (!both || !control || !again.has(identity(conflict))) continue;
         const path = conflict.paths.find((name) => leftOut.has(name));
         if (path === undefined) ofTheBase.add(conflict);
-        else if (conflict.type === 'CONFLICT (contents)')
+        else if (conflict.type === OVER_LINES)
           byLines.push({ conflict, path, trees: [both.tree, control.tree] });
       }
     }
@@ -57,6 +60,13 @@ export function mergeWithEach(trials: TrialMerges, ours: Side, rivals: Side[]): 
     tree,
     conflicts: conflicts.filter((one) => !ofTheBase.has(one)),
   }));
+}
+
+/** Not if both sides started from the same commit, or edited the same version of the file. */
+function mayBeOfTheBase({ type, paths }: Conflict, ours: Side, theirs: Side): boolean {
+  if (ours.fork === theirs.fork) return false;
+  const [a, b] = [ours, theirs].map(({ changes }) => changes.find(({ path }) => path === paths[0])?.before);
+  return type !== OVER_LINES || a === undefined || a !== b;
 }
 
 function pathsOf({ changes }: Side): Set<string> {

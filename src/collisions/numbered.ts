@@ -52,23 +52,25 @@ export function sameItem(a: Numbered, b: Numbered): boolean {
   return a.slot === b.slot && (a.title === b.title || (related && a.extension !== b.extension));
 }
 
-/** Whether a new entry's number is meant to be unique, going by what its folder already holds. */
-export function looksLikeSequence(entry: Numbered, neighbours: string[]): boolean {
-  if (!USUAL_PREFIXES.includes(entry.prefix) || DAY.test(entry.digits)) return false;
+/** Tells from what a folder already holds whether the number of a new entry is meant to be unique. */
+export function sequenceTest(neighbours: string[]): (entry: Numbered) => boolean {
   const numbered = neighbours.flatMap((path) => parseNumbered(path) ?? []);
   const items = new Set(numbered.map(({ slot, title }) => `${slot}/${title}`)).size;
   const repeats = items - new Set(numbered.map(({ slot }) => slot)).size;
   // In a folder such as conf.d the number is a priority, and many files share one.
-  if (repeats >= 2 && repeats > items / 4) return false;
-  return /^0\d/.test(entry.digits) || 2 * (numbered.length + 1) >= neighbours.length;
+  if (repeats >= 2 && repeats > items / 4) return () => false;
+  const mostlyNumbered = 2 * (numbered.length + 1) >= neighbours.length;
+  return ({ prefix, digits }) =>
+    USUAL_PREFIXES.includes(prefix) && !DAY.test(digits) && (mostlyNumbered || /^0\d/.test(digits));
 }
 
-/** The number after the highest of these, as wide as that one. */
-export function numberAfter(entries: Numbered[]): string {
-  const highest = entries
-    .map(({ digits }) => digits)
-    .reduce((a, b) => (b.localeCompare(a, 'en', { numeric: true }) > 0 ? b : a));
-  return highest.replace(/\d+$/, (last) => String(BigInt(last) + 1n).padStart(last.length, '0'));
+export function higher(a: string, b: string): string {
+  return b.localeCompare(a, 'en', { numeric: true }) > 0 ? b : a;
+}
+
+/** The next number, written as wide as this one. */
+export function numberAfter(digits: string): string {
+  return digits.replace(/\d+$/, (last) => String(BigInt(last) + 1n).padStart(last.length, '0'));
 }
 
 function partsOf(digits: string): bigint[] {

@@ -4,11 +4,12 @@ import type { NumberClash } from './collision.ts';
 import {
   type Numbered,
   folderOf,
-  looksLikeSequence,
+  higher,
   numberAfter,
   numberedAlong,
   parseNumbered,
   sameItem,
+  sequenceTest,
 } from './numbered.ts';
 
 /** The numbered entries that these changes bring. A new title takes no number. `planned` paths count as added. */
@@ -28,32 +29,49 @@ function entriesRemoved({ path, renamedFrom, after }: Change): Numbered[] {
   return numberedAlong(renamedFrom ?? (after === undefined ? path : ''));
 }
 
+type BySlot = Map<string, Numbered[]>;
+
+function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>(items.map((item) => [keyOf(item), []]));
+  for (const item of items) groups.get(keyOf(item))?.push(item);
+  return groups;
+}
+
+function bySlot(entries: Numbered[]): BySlot {
+  return groupBy(entries, ({ slot }) => slot);
+}
+
+function includes(entries: BySlot, entry: Numbered): boolean {
+  return entries.get(entry.slot)?.some((other) => sameItem(entry, other)) ?? false;
+}
+
 /** The numbers that this branch takes, and who else has them. */
 export class Sequences {
-  readonly #ours: Numbered[];
-  readonly #inBase: Numbered[];
-  /** Every entry seen so far in a sequence that this branch adds to. */
-  readonly #known = new Map<string, Numbered[]>();
+  readonly #ours: BySlot;
+  readonly #inBase: BySlot;
+  /** The highest number seen so far in each series. */
+  readonly #highest = new Map<string, string>();
 
   /** `baseEntries` lists the folders of `taken` on the base. `configured` is `collisions.sequences`. */
   constructor(taken: Numbered[], baseEntries: string[], configured: string[] | undefined) {
     const isConfigured = configured && matcher(configured);
-    const neighbours = (entry: Numbered): string[] =>
-      baseEntries.filter((path) => folderOf(path) === entry.folder);
-    this.#inBase = baseEntries.flatMap((path) => parseNumbered(path) ?? []);
-    this.#ours = taken
-      .filter((entry) => this.#isNew(entry))
-      .filter((entry) => isConfigured?.(entry.path) ?? looksLikeSequence(entry, neighbours(entry)));
-    for (const { series } of this.#ours) this.#known.set(series, []);
-    this.#note([...this.#inBase, ...taken]);
+    const tests = new Map(
+      [...groupBy(baseEntries, folderOf)].map(([folder, paths]) => [folder, sequenceTest(paths)]),
+    );
+    const isSequence = (entry: Numbered): boolean =>
+      isConfigured?.(entry.path) ?? (tests.get(entry.folder) ?? sequenceTest([]))(entry);
+    const inBase = baseEntries.flatMap((path) => parseNumbered(path) ?? []);
+    this.#inBase = bySlot(inBase);
+    this.#ours = bySlot(taken.filter((entry) => isSequence(entry) && !includes(this.#inBase, entry)));
+    this.#note([...inBase, ...taken]);
   }
 
   /** Notes a branch's numbers as no longer free, and tells whether any is one of ours. */
   register(changes: Change[]): boolean {
-    if (this.#ours.length === 0) return false;
+    if (this.#ours.size === 0) return false;
     const taken = numbersTaken(changes);
     this.#note(taken);
-    return taken.some(({ slot }) => this.#ours.some((entry) => entry.slot === slot));
+    return taken.some(({ slot }) => this.#ours.has(slot));
   }
 
   clashesWithBase(): NumberClash[] {
@@ -61,27 +79,20 @@ export class Sequences {
   }
 
   clashesWith(changes: Change[]): NumberClash[] {
-    return this.#clashes(numbersTaken(changes).filter((entry) => this.#isNew(entry)));
+    return this.#clashes(bySlot(numbersTaken(changes).filter((entry) => !includes(this.#inBase, entry))));
   }
 
-  #clashes(others: Numbered[]): NumberClash[] {
-    const foreign = others.filter((other) => !this.#ours.some((entry) => sameItem(entry, other)));
-    return this.#ours.flatMap((entry) => {
-      const theirs = foreign.find(({ slot }) => slot === entry.slot);
-      if (!theirs || others.some((other) => sameItem(entry, other))) return [];
-      return {
-        ours: entry.path,
-        theirs: theirs.path,
-        next: numberAfter(this.#known.get(entry.series) ?? [entry]),
-      };
+  #clashes(others: BySlot): NumberClash[] {
+    return [...this.#ours.values()].flat().flatMap((entry) => {
+      const theirs = others.get(entry.slot)?.find((other) => !includes(this.#ours, other));
+      if (!theirs || includes(others, entry)) return [];
+      const next = numberAfter(this.#highest.get(entry.series) ?? entry.digits);
+      return { ours: entry.path, theirs: theirs.path, next };
     });
   }
 
-  #isNew(entry: Numbered): boolean {
-    return !this.#inBase.some((other) => sameItem(entry, other));
-  }
-
   #note(entries: Numbered[]): void {
-    for (const entry of entries) this.#known.get(entry.series)?.push(entry);
+    for (const { series, digits } of entries)
+      this.#highest.set(series, higher(this.#highest.get(series) ?? digits, digits));
   }
 }

@@ -1,6 +1,6 @@
 import type { Checkout } from '../checkout.ts';
 import { fieldsOf, git, gitBytes, literal } from '../run.ts';
-import { batches, linesOf, read } from './read.ts';
+import { BATCH_SIZE, batches, linesOf, read } from './read.ts';
 
 /** What happened to one file. `before` and `after` are `<mode> <blob>`, and missing where the file is. */
 export interface Change {
@@ -19,12 +19,15 @@ export interface Span {
 // Given "commit parent" lines, one process makes any number of diffs. The rename limit is that of a merge.
 const DIFF = ['diff-tree', '--stdin', '--always', '-r', '-M', '-l7000', '--ignore-submodules=none'];
 
-/** The changes of each span, in order. */
+/** The changes of each span, in order. Two processes share the work. */
 export async function changesOf(checkout: Checkout, spans: Span[]): Promise<Change[][]> {
   const all: Change[][] = [];
-  for (const batch of batches(spans, 1000)) {
-    const input = batch.map(({ from, to }) => `${to} ${from}`);
-    const fields = fieldsOf(await read(checkout, [...DIFF, '--raw', '--no-abbrev', '-z'], input)).values();
+  for (const round of batches(spans, 2 * BATCH_SIZE)) {
+    const lines = round.map(({ from, to }) => `${to} ${from}`);
+    const reads = [...batches(lines)].map((input) =>
+      read(checkout, [...DIFF, '--raw', '--no-abbrev', '-z'], input),
+    );
+    const fields = (await Promise.all(reads)).flatMap(fieldsOf).values();
     for (const field of fields) {
       if (field.startsWith(':')) all.at(-1)?.push(parseChange(field, () => fields.next().value ?? ''));
       else all.push([]);

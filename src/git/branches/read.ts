@@ -3,6 +3,8 @@ import { Exit, Failure } from '../../failure.ts';
 import type { Checkout } from '../checkout.ts';
 import { gitEnvironment } from '../run.ts';
 
+export const BATCH_SIZE = 250;
+
 /** Reads branches or history. Unlike `git`, several reads can run at once. `input` is lines for stdin. */
 export async function read(checkout: Checkout, args: string[], input?: string[]): Promise<string> {
   // simple-git leaves stdin open when there is nothing to write, and git would wait for ever.
@@ -31,6 +33,6 @@ export function linesOf(output: string): string[] {
 }
 
 /** Slices that keep one git process, and its output, small however many branches there are. */
-export function* batches<T>(items: readonly T[], size = 250): Generator<T[]> {
+export function* batches<T>(items: readonly T[], size = BATCH_SIZE): Generator<T[]> {
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }
