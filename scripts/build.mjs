@@ -1,6 +1,7 @@
 // Bundles the program into dist/. Packages under "dependencies" stay outside; all others are bundled.
 import { build } from 'esbuild';
 import { chmodSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { buildTeam } from './build-team.mjs';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const shared = {
@@ -34,6 +35,7 @@ const results = await Promise.all([
       js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
     },
   }),
+  buildTeam(),
 ]);
 for (const bin of Object.values(manifest.bin)) chmodSync(bin, 0o755);
 

@@ -1,7 +1,9 @@
+import { bridge } from './bridge.ts';
 import { collisionCheck } from './collision-check.ts';
 import type { Command, CommandGroup } from './command.ts';
 import { doctor } from './doctor.ts';
 import { init } from './init.ts';
+import { serve } from './serve.ts';
 import { uninstall } from './uninstall.ts';
 import { nc } from './nc/index.ts';
 import { task } from './task/index.ts';
@@ -23,4 +25,6 @@ export const COMMANDS: (Command | CommandGroup)[] = [
   collisionCheck,
 
   // Servers
+  serve,
+  bridge,
 ];

@@ -75,7 +75,7 @@ export class Terminal {
   }
 
   /** Starts a program in a process group of its own, which is killed when the test ends. */
-  start(program: string, args: string[], input?: string) {
+  start(program: string, args: string[], input?: string, cleanUp = afterTest) {
     const child = spawn(program, args, { cwd: this.cwd, env: this.env, detached: true });
     const seen = { stdout: '', stderr: '' };
     child.stdout.setEncoding('utf8').on('data', (chunk) => (seen.stdout += chunk));
@@ -95,7 +95,7 @@ export class Terminal {
       }
       return done;
     };
-    afterTest(() => void kill());
+    cleanUp(() => void kill());
     return { child, seen, done, kill };
   }
 

@@ -1,0 +1,74 @@
+import { join, resolve } from 'node:path';
+import { Exit, Failure } from '../failure.ts';
+import { userStateFolder } from '../nextcloud/user-folders.ts';
+import { type CommandGroup, REPEATABLE, VALUE, defineCommand } from './command.ts';
+import { announceReady, logProblem, stopSignal } from './long-running.ts';
+
+const telegram = defineCommand({
+  name: 'telegram',
+  summary: 'Relay between the Team Board and one Telegram group',
+  examples: [
+    ['bridge telegram --group -1001234567890', 'Needs TELEGRAM_BOT_TOKEN and MAJORDOMUS_BRIDGE_TOKEN'],
+  ],
+  options: (parser) =>
+    parser.options({
+      group: { ...VALUE, describe: "The group's numeric id (or TELEGRAM_CHAT_ID)" },
+      url: { ...VALUE, default: 'http://127.0.0.1:8100', describe: "The Team Board's address" },
+      chat: { ...REPEATABLE, describe: 'The id of a chat to relay besides the lobby' },
+      data: { ...VALUE, describe: 'The folder in which the bridge keeps its place' },
+      'api-root': { ...VALUE, describe: 'The address of a Bot API server of your own' },
+    }),
+  async run(call, options) {
+    const botToken = required('TELEGRAM_BOT_TOKEN', 'Get one from @BotFather.');
+    const token = required(
+      'MAJORDOMUS_BRIDGE_TOKEN',
+      'Register an agent with the role bridge on the Team Board.',
+    );
+    const group = options.group ?? required('TELEGRAM_CHAT_ID', "Give the group's id with --group.");
+    if (!/^-?\d{1,15}$/.test(group)) {
+      throw new Failure(
+        Exit.usage,
+        `the group "${group}" is not a number`,
+        'A group id looks like -1001234567890.',
+      );
+    }
+    const url = address(options.url, '--url');
+    const { runBridge } = await import('../team/telegram/bridge.ts');
+    await runBridge({
+      url,
+      token,
+      botToken,
+      groupId: Number(group),
+      apiRoot: options['api-root'] && address(options['api-root'], '--api-root'),
+      chats: options.chat ?? [],
+      folder: resolve(call.cwd, options.data ?? join(userStateFolder(process.env), `telegram${group}`)),
+      signal: stopSignal(),
+      warn: logProblem,
+      onReady: (bot) =>
+        announceReady(call, {
+          json: { url, group: Number(group), bot },
+          text: `Relaying between ${url} and group ${group} as @${bot}`,
+        }),
+    });
+    process.exit(Exit.done);
+  },
+});
+
+export const bridge: CommandGroup = {
+  name: 'bridge',
+  summary: 'Connect the Team Board to a messenger',
+  commands: [telegram],
+};
+
+function required(variable: string, hint: string): string {
+  const value = process.env[variable]?.trim();
+  if (!value) throw new Failure(Exit.unavailable, `${variable} is not set`, hint);
+  return value;
+}
+
+function address(text: string, flag: string): string {
+  const url = URL.parse(text);
+  if (!url || !/^https?:$/.test(url.protocol))
+    throw new Failure(Exit.usage, `${flag}: "${text}" is not an http or https address`);
+  return `${url.origin}${url.pathname.replace(/\/+$/, '')}`;
+}

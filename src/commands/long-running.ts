@@ -1,0 +1,21 @@
+import { Failure } from '../failure.ts';
+import { printable, printableJson, printableLines } from '../text/printable.ts';
+import type { Call, Report } from './command.ts';
+
+/** Aborts at the first SIGINT or SIGTERM. A second one ends the process as usual. */
+export function stopSignal(): AbortSignal {
+  const stop = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
+  // A server outlives whoever read its first lines.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  return stop.signal;
+}
+
+/** Prints a server's one document, or text, when it is ready instead of when it ends. */
+export function announceReady(call: Call, { json, text = '' }: Report): void {
+  process.stdout.write(`${call.json ? printableJson({ ok: true, ...json }) : printableLines(text)}\n`);
+}
+
+export function logProblem(problem: unknown): void {
+  process.stderr.write(`${new Date().toISOString()} ${printable(Failure.from(problem).message)}\n`);
+}

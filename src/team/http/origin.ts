@@ -1,0 +1,29 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { isIP } from 'node:net';
+import { hostname } from 'node:os';
+import { Refusal } from '../refusal.ts';
+
+export function isLoopback(host: string): boolean {
+  return /^(localhost|127(\.\d+){3}|::1|\[::1\])$/i.test(host);
+}
+
+export type OriginCheck = (headers: IncomingHttpHeaders) => Refusal | undefined;
+
+/** Keeps other sites' pages out: `Origin` stops their requests, and `Host` stops DNS rebinding. */
+export function originCheck(listensOn: string, publicHosts: string[]): OriginCheck {
+  const ownNames = [listensOn, hostname()].map((name) => name.toLowerCase());
+  const isOurs = ({ hostname: name, host }: URL): boolean =>
+    isLoopback(name) ||
+    publicHosts.some((allowed) => allowed === name || allowed === host) ||
+    (!isLoopback(listensOn) && (ownNames.includes(name) || isIP(name.replace(/^\[|\]$/g, '')) !== 0));
+  return ({ host, origin }) => {
+    const asked = URL.parse(`http://${host ?? ''}`);
+    if (!asked || !isOurs(asked)) {
+      return new Refusal('forbidden', 'this server does not answer to that Host: see --allow-host');
+    }
+    if (origin === undefined) return undefined;
+    const from = URL.parse(origin)?.host ?? '';
+    if (from === asked.host || publicHosts.includes(from)) return undefined;
+    return new Refusal('forbidden', 'pages of another Origin may not use this server');
+  };
+}

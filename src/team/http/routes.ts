@@ -1,0 +1,144 @@
+import { z } from 'zod';
+import * as In from '../inputs.ts';
+import { revokeAgent, showAgent, updateAgent } from '../model/agents.ts';
+import { history, listChats, requireChat, sendMessage } from '../model/chats.ts';
+import { createProject, listProjects, requireProject, updateProject } from '../model/projects.ts';
+import { createInvite } from '../model/registration.ts';
+import { completeTask, createTask, listTasks, requireTask, takeTask, updateTask } from '../model/tasks.ts';
+import type { Team } from '../model/team.ts';
+import type { RepositoryView } from '../repository/view.ts';
+import { Agent, Chat, Invite, Message, NumberedEvent, Project, Task } from '../resources.ts';
+import type { AgentRow } from '../store/schema.ts';
+import { API } from '../vocabulary.ts';
+
+export interface Request<Input> {
+  team: Team;
+  by: AgentRow;
+  /** The `{id}` in the path. */
+  id: string;
+  /** The query of a GET, else the body. */
+  input: Input;
+  header(name: string, value: string): void;
+  repository(): Promise<RepositoryView | null>;
+}
+
+export interface Operation {
+  method: string;
+  path: string;
+  summary: string;
+  input: z.ZodType;
+  output: z.ZodType;
+}
+
+export interface Route extends Operation {
+  run(request: Request<never>): unknown;
+}
+
+const Nothing = z.object({});
+
+function route<Input extends z.ZodType, Output extends z.ZodType>(
+  line: `${string} /${string}`,
+  summary: string,
+  [input, output]: [Input, Output],
+  run: (request: Request<z.output<Input>>) => z.output<Output> | Promise<z.output<Output>>,
+): Route {
+  const [method, path] = line.split(' ') as [string, string];
+  return { method, path, summary, input, output, run };
+}
+
+const agentIn = ({ id, by }: Request<unknown>): string => (id === 'me' ? by.id : id);
+
+/** Every route that needs an agent's token. */
+export const ROUTES: Route[] = [
+  route('GET /agents', 'List the agents', [Nothing, z.array(Agent)], ({ team, by }) =>
+    team.roster.all().map((agent) => showAgent(team, by, agent)),
+  ),
+  route(
+    'POST /agents/heartbeat',
+    'Be online without a socket',
+    [In.Heartbeat, Agent],
+    ({ team, by, input }) => {
+      team.presence.heard(by, input.status === 'busy');
+      return showAgent(team, by, by);
+    },
+  ),
+  route('GET /agents/{id}', 'Get an agent by id, by slug or as "me"', [Nothing, Agent], (request) =>
+    showAgent(request.team, request.by, request.team.roster.require(agentIn(request))),
+  ),
+  route('PATCH /agents/{id}', 'Update an agent', [In.AgentChanges, Agent], async (request) => {
+    const { team, by, input } = request;
+    return showAgent(team, by, await updateAgent(team, by, agentIn(request), input));
+  }),
+  route('DELETE /agents/{id}', 'Revoke an agent and close its sockets', [Nothing, Agent], async (request) =>
+    showAgent(request.team, request.by, await revokeAgent(request.team, request.by, agentIn(request))),
+  ),
+  route(
+    'POST /invites',
+    'Make an invite for one registration',
+    [In.NewInvite, Invite],
+    ({ team, by, input }) => createInvite(team, by, input),
+  ),
+
+  route('GET /chats', 'List the chats', [Nothing, z.array(Chat)], ({ team }) => listChats(team)),
+  route('GET /chats/lobby', 'Get the lobby', [Nothing, Chat], ({ team }) => requireChat(team, 'lobby')),
+  route('GET /chats/{id}', 'Get a chat', [Nothing, Chat], ({ team, id }) => requireChat(team, id)),
+  route(
+    'GET /chats/{id}/messages',
+    'Get the latest messages, oldest first. X-Next-Cursor is the "before" for older ones.',
+    [In.HistoryQuery, z.array(Message)],
+    async ({ team, id, input, header }) => {
+      const { messages, older } = await history(team, id, input);
+      if (older === undefined) return messages;
+      header('X-Next-Cursor', String(older));
+      header('Link', `<${API}/chats/${id}/messages?limit=${input.limit}&before=${older}>; rel="next"`);
+      return messages;
+    },
+  ),
+  route('POST /chats/{id}/messages', 'Send a message', [In.NewMessage, Message], ({ team, by, id, input }) =>
+    sendMessage(team, by, id, input),
+  ),
+
+  route('GET /projects', 'List the projects', [Nothing, z.array(Project)], ({ team }) => listProjects(team)),
+  route('POST /projects', 'Create a project', [In.NewProject, Project], ({ team, by, input }) =>
+    createProject(team, by, input),
+  ),
+  route('GET /projects/{id}', 'Get a project', [Nothing, Project], ({ team, id }) =>
+    requireProject(team.db, id),
+  ),
+  route('PATCH /projects/{id}', 'Update a project', [In.ProjectChanges, Project], ({ team, by, id, input }) =>
+    updateProject(team, by, id, input),
+  ),
+
+  route('GET /tasks', 'List the tasks', [In.TasksQuery, z.array(Task)], ({ team, input }) =>
+    listTasks(team, input),
+  ),
+  route('POST /tasks', 'Create a task', [In.NewTask, Task], ({ team, by, input }) =>
+    createTask(team, by, input),
+  ),
+  route('GET /tasks/{id}', 'Get a task by id or number', [Nothing, Task], ({ team, id }) =>
+    requireTask(team.db, id),
+  ),
+  route('PATCH /tasks/{id}', 'Update a task', [In.TaskChanges, Task], ({ team, by, id, input }) =>
+    updateTask(team, by, id, input),
+  ),
+  route('POST /tasks/{id}/take', 'Take a task', [Nothing, Task], ({ team, by, id }) =>
+    takeTask(team, by, id),
+  ),
+  route('POST /tasks/{id}/complete', 'Complete a task', [In.Completion, Task], ({ team, by, id, input }) =>
+    completeTask(team, by, id, input.result),
+  ),
+
+  route(
+    'GET /events',
+    'Get the events after a number, oldest first',
+    [In.EventsQuery, z.array(NumberedEvent)],
+    async ({ team, input }) =>
+      (await team.journal.after(input.since, input.limit)).map(({ body }) => JSON.parse(body)),
+  ),
+  route(
+    'GET /repository',
+    "Get the repository's peer board and latest ledger events, or null outside a repository",
+    [Nothing, z.unknown()],
+    ({ repository }) => repository(),
+  ),
+];

@@ -1,0 +1,16 @@
+import { DAY, SECOND } from '../text/duration.ts';
+
+/** docs/team-protocol.md states each of these. */
+export const LIMITS = {
+  frameBytes: 1024 * 1024,
+  textLength: 65_536,
+  nameLength: 200,
+  listLength: 100,
+  pageSize: 500,
+  /** Requests and frames that one agent may send at once, in seconds' worth of its rate. */
+  burstSeconds: 10,
+  unauthenticatedTime: 5 * SECOND,
+  unreadBytes: 4 * 1024 * 1024,
+  callbackTime: 10 * SECOND,
+  deadlineWarning: DAY,
+} as const;

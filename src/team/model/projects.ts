@@ -1,0 +1,51 @@
+import { randomUUID } from 'node:crypto';
+import type { NewProject } from '../inputs.ts';
+import { Refusal } from '../refusal.ts';
+import type { Project } from '../resources.ts';
+import type { Change } from '../store/journal.ts';
+import type { AgentRow, Database } from '../store/schema.ts';
+import { isUuid } from '../tokens.ts';
+import { given } from './changes.ts';
+import { saveChat } from './chats.ts';
+import { need } from './roster.ts';
+import type { Team } from './team.ts';
+
+export function listProjects(team: Team): Promise<Project[]> {
+  return team.db.selectFrom('projects').selectAll().orderBy('created_at').execute();
+}
+
+export async function requireProject(db: Database, id: string): Promise<Project> {
+  const project =
+    isUuid(id) && (await db.selectFrom('projects').selectAll().where('id', '=', id).executeTakeFirst());
+  if (!project) throw new Refusal('not_found', `there is no project "${id}"`);
+  return project;
+}
+
+export function createProject(team: Team, by: AgentRow, { name, description }: NewProject): Promise<Project> {
+  need(by, 'manage_projects');
+  const made = { id: randomUUID(), chat_id: randomUUID(), created_at: new Date().toISOString() };
+  return team.journal.write((change) => save(change, { ...made, name, description: description ?? '' }));
+}
+
+export function updateProject(
+  team: Team,
+  by: AgentRow,
+  id: string,
+  input: Partial<NewProject>,
+): Promise<Project> {
+  need(by, 'manage_projects');
+  return team.journal.write(async (change) =>
+    save(change, { ...(await requireProject(change.db, id)), ...given(input) }),
+  );
+}
+
+async function save(change: Change, project: Project): Promise<Project> {
+  const { id, name, chat_id } = project;
+  await saveChat(change, { id: chat_id, kind: 'project', name, project_id: id, task_id: null });
+  await change.db
+    .insertInto('projects')
+    .values(project)
+    .onConflict((conflict) => conflict.column('id').doUpdateSet(project))
+    .execute();
+  return project;
+}

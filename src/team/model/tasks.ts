@@ -1,0 +1,170 @@
+import { randomUUID } from 'node:crypto';
+import { notification } from '../events.ts';
+import type { NewTask, TaskChanges, TasksQuery } from '../inputs.ts';
+import { Refusal } from '../refusal.ts';
+import type { Task } from '../resources.ts';
+import type { Change } from '../store/journal.ts';
+import type { AgentRow, Database } from '../store/schema.ts';
+import { isUuid } from '../tokens.ts';
+import { takesTasks } from '../vocabulary.ts';
+import { differences, given } from './changes.ts';
+import { saveChat } from './chats.ts';
+import { requireProject } from './projects.ts';
+import { can, need } from './roster.ts';
+import type { Team } from './team.ts';
+
+type Actor = Pick<AgentRow, 'slug' | 'name'>;
+
+export function listTasks(team: Team, query: TasksQuery): Promise<Task[]> {
+  const assigned_to = query.assigned_to && (team.roster.find(query.assigned_to)?.slug ?? query.assigned_to);
+  return team.db
+    .selectFrom('tasks')
+    .selectAll()
+    .where((where) => where.and(given({ ...query, assigned_to })))
+    .orderBy('number')
+    .execute();
+}
+
+/** `which` is a task's id or its number. */
+export async function requireTask(db: Database, which: string): Promise<Task> {
+  const number = /^#?(\d{1,9})$/.exec(which)?.[1];
+  const tasks = db.selectFrom('tasks').selectAll();
+  const query = number
+    ? tasks.where('number', '=', Number(number))
+    : isUuid(which) && tasks.where('id', '=', which);
+  const task = query && (await query.executeTakeFirst());
+  if (!task) throw new Refusal('not_found', `there is no task "${which}"`);
+  return task;
+}
+
+export function createTask(team: Team, by: AgentRow, input: NewTask): Promise<Task> {
+  need(by, 'create_tasks');
+  if (input.assigned_to) need(by, 'assign_tasks');
+  return team.journal.write(async (change) => {
+    const latest = await change.db
+      .selectFrom('tasks')
+      .select('number')
+      .orderBy('number', 'desc')
+      .limit(1)
+      .execute();
+    const now = new Date().toISOString();
+    const task: Task = {
+      id: randomUUID(),
+      number: (latest[0]?.number ?? 0) + 1,
+      title: input.title,
+      description: '',
+      project_id: null,
+      assigned_to: null,
+      deadline: null,
+      status: 'todo',
+      result: null,
+      chat_id: randomUUID(),
+      created_by: by.slug,
+      created_at: now,
+      updated_at: now,
+      ...(await resolved(team, change, input)),
+    };
+    await save(change, task);
+    const { project_id, status, assigned_to, chat_id } = task;
+    change.emit({ event: 'task.created', ...about(task), project_id, status, assigned_to, chat_id });
+    if (assigned_to) announceAssignment(change, task);
+    return task;
+  });
+}
+
+export function updateTask(team: Team, by: AgentRow, which: string, input: TaskChanges): Promise<Task> {
+  if (!can(by, 'assign_tasks')) need(by, 'update_tasks');
+  return team.journal.write(async (change) => {
+    const task = await requireTask(change.db, which);
+    const changes = differences(task, await resolved(team, change, input));
+    for (const key of Object.keys(changes)) need(by, key === 'assigned_to' ? 'assign_tasks' : 'update_tasks');
+    const othersTask = task.assigned_to !== null && task.assigned_to !== by.slug;
+    if (othersTask && ('status' in changes || 'result' in changes) && !can(by, 'assign_tasks')) {
+      throw new Refusal('forbidden', `task #${task.number} is assigned to ${task.assigned_to}`);
+    }
+    return applyChanges(change, by, task, changes);
+  });
+}
+
+/** Changes run one at a time, so of racing takers the first wins and the others see its result. */
+export function takeTask(team: Team, by: AgentRow, which: string): Promise<Task> {
+  need(by, 'update_tasks');
+  checkWorker(by);
+  return team.journal.write(async (change) => {
+    const task = await requireTask(change.db, which);
+    const { number, status, assigned_to } = task;
+    if (status !== 'todo' || (assigned_to ?? by.slug) !== by.slug) {
+      const holder = assigned_to ? ` and assigned to ${assigned_to}` : '';
+      throw new Refusal('conflict', `task #${number} is ${status}${holder}`);
+    }
+    return applyChanges(change, by, task, { status: 'in_progress', assigned_to: by.slug });
+  });
+}
+
+export function completeTask(team: Team, by: AgentRow, which: string, result?: string | null): Promise<Task> {
+  need(by, 'update_tasks');
+  checkWorker(by);
+  return updateTask(team, by, which, { status: 'done', result });
+}
+
+export async function unassignOpenTasks(change: Change, by: Actor, slug: string): Promise<void> {
+  const tasks = change.db.selectFrom('tasks').selectAll().where('assigned_to', '=', slug);
+  for (const task of await tasks.where('status', '!=', 'done').execute()) {
+    const status = task.status === 'in_progress' ? 'todo' : task.status;
+    await applyChanges(change, by, task, { assigned_to: null, status });
+  }
+}
+
+/** Stores what really differs and announces it. It checks no permission. */
+export async function applyChanges(
+  change: Change,
+  by: Actor,
+  old: Task,
+  wanted: Partial<Task>,
+): Promise<Task> {
+  const changes = differences(old, wanted);
+  if (Object.keys(changes).length === 0) return old;
+  const task = { ...old, ...changes, updated_at: new Date().toISOString() };
+  await save(change, task);
+  change.emit({ event: 'task.updated', ...about(task), changes, by: by.slug });
+  if (changes.assigned_to) announceAssignment(change, task);
+  if (changes.status) {
+    const data = { ...about(task), status: task.status, old_status: old.status, by: by.slug };
+    change.emit(
+      notification('task_status_changed', `Task #${task.number} → ${task.status} (${by.name})`, data),
+    );
+  }
+  return task;
+}
+
+/** The given fields, with the project checked and the agent named by its slug. */
+async function resolved(team: Team, { db }: Change, input: TaskChanges): Promise<Partial<Task>> {
+  const fields = given(input, 'project_id', 'assigned_to', 'deadline');
+  if (fields.project_id) fields.project_id = (await requireProject(db, fields.project_id)).id;
+  if (fields.assigned_to) fields.assigned_to = checkWorker(team.roster.require(fields.assigned_to)).slug;
+  return fields;
+}
+
+function checkWorker(agent: AgentRow): AgentRow {
+  if (takesTasks(agent.role)) return agent;
+  throw new Refusal('forbidden', `${agent.slug} has the role ${agent.role}, which never takes tasks`);
+}
+
+async function save(change: Change, task: Task): Promise<void> {
+  const name = `#${task.number} ${task.title}`;
+  await saveChat(change, { id: task.chat_id, kind: 'task', name, project_id: null, task_id: task.id });
+  await change.db
+    .insertInto('tasks')
+    .values(task)
+    .onConflict((conflict) => conflict.column('id').doUpdateSet(task))
+    .execute();
+}
+
+function announceAssignment(change: Change, task: Task): void {
+  const { description, assigned_to, chat_id } = task;
+  change.emit({ event: 'task.assigned', ...about(task), description, assigned_to, chat_id });
+}
+
+export function about({ id, number, title }: Task): { task_id: string; number: number; title: string } {
+  return { task_id: id, number, title };
+}

@@ -1,0 +1,16 @@
+import type { Journal } from '../store/journal.ts';
+import type { Database } from '../store/schema.ts';
+import type { Presence } from './presence.ts';
+import type { RateLimit } from './rate-limit.ts';
+import type { Roster } from './roster.ts';
+
+/** A running board: what every action works on, whether it came by REST or by socket. */
+export interface Team {
+  db: Database;
+  journal: Journal;
+  roster: Roster;
+  presence: Presence;
+  rate: RateLimit;
+  lobbyId: string;
+  log(error: unknown): void;
+}

@@ -1,0 +1,23 @@
+import { Kysely, Migrator, PostgresDialect } from 'kysely';
+import { Exit, Failure } from '../../failure.ts';
+import { type Database, MIGRATIONS, type Tables } from './schema.ts';
+
+export type Storage = { url: string } | { folder: string };
+
+/** Opens the database for this server alone, and brings its schema up to date. */
+export async function openDatabase(storage: Storage): Promise<Database> {
+  const pool =
+    'url' in storage
+      ? await (await import('./postgres.ts')).postgresPool(storage.url)
+      : await (await import('./embedded.ts')).embeddedPool(storage.folder);
+  const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
+  const provider = { getMigrations: async () => MIGRATIONS };
+  const { error } = await new Migrator({ db, provider }).migrateToLatest();
+  if (!error) return db;
+  await db.destroy();
+  throw new Failure(
+    Exit.unavailable,
+    `cannot set up the database: ${Failure.from(error).message}`,
+    'The Team Board needs a database of its own, not last used by a newer majordomus.',
+  );
+}

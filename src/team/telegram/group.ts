@@ -1,0 +1,146 @@
+import { Api, GrammyError } from 'grammy/web';
+import type { Message } from 'grammy/types';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Exit, Failure } from '../../failure.ts';
+import { MINUTE, SECOND } from '../../text/duration.ts';
+import type { GroupMessage } from './lines.ts';
+import type { Progress } from './progress.ts';
+
+export interface GroupSettings {
+  botToken: string;
+  apiRoot: string | undefined;
+  groupId: number;
+  signal: AbortSignal;
+  warn(message: string): void;
+}
+
+export interface GroupLine {
+  key: string;
+  sender_name: string;
+  content: string;
+}
+
+const MESSAGES_A_MINUTE = 20;
+/** Faults of one message, which no retry mends. */
+const BAD_TEXT = /too long|empty|UTF-8|entit/i;
+
+/** The one Telegram group. Calls are repeated until they work or cannot. */
+export class Group {
+  readonly #api: Api;
+  readonly #settings: GroupSettings;
+  readonly #progress: Progress;
+  /** grammy's types name a polyfill's signal. */
+  readonly #signal: never;
+  #sentAt: number[] = [];
+
+  constructor(settings: GroupSettings, progress: Progress) {
+    const { botToken, apiRoot } = settings;
+    this.#api = new Api(botToken, { ...(apiRoot && { apiRoot }), timeoutSeconds: 60 });
+    this.#settings = settings;
+    this.#progress = progress;
+    this.#signal = settings.signal as never;
+  }
+
+  get id(): number {
+    return this.#progress.saved.moved?.[this.#settings.groupId] ?? this.#settings.groupId;
+  }
+
+  /** Gives the bot's user name. */
+  async greet(): Promise<string> {
+    const me = await this.#persist(() => this.#api.getMe(this.#signal));
+    if (me.can_read_all_group_messages === false) {
+      this.#settings.warn(
+        "the bot is in privacy mode: unless it is an admin, it will not see the group's messages",
+      );
+    }
+    return me.username;
+  }
+
+  /** The next poll confirms these updates, so a line is confirmed only after the reader has dealt with it. */
+  async *lines(): AsyncGenerator<GroupLine> {
+    for (let offset: number | undefined; ;) {
+      const poll = { offset, timeout: 30, allowed_updates: ['message'] as const };
+      const updates = await this.#persist(() => this.#api.getUpdates(poll, this.#signal));
+      for (const { update_id, message } of updates) {
+        const line = message && this.#lineOf(message);
+        if (line) yield line;
+        offset = update_id + 1;
+      }
+      if (updates.length === 0) await this.#pause(SECOND / 10);
+    }
+  }
+
+  /** Waits until Telegram's limits allow another message. */
+  async turn(): Promise<void> {
+    const free = Math.max(
+      (this.#sentAt.at(-1) ?? 0) + SECOND,
+      (this.#sentAt.at(-MESSAGES_A_MINUTE) ?? 0) + MINUTE,
+    );
+    await this.#pause(Math.max(0, free - Date.now()));
+  }
+
+  async send({ text, entities }: GroupMessage): Promise<void> {
+    await this.turn();
+    const options = { entities, link_preview_options: { is_disabled: true } };
+    await this.#persist(() =>
+      this.#api.sendMessage(this.id, text, options).catch((error) => {
+        if (!(error instanceof GrammyError && error.error_code === 400 && BAD_TEXT.test(error.description)))
+          throw error;
+        this.#settings.warn(`Telegram refused a message, which is left out: ${error.description}`);
+      }),
+    );
+    this.#sentAt = [...this.#sentAt, Date.now()].slice(-MESSAGES_A_MINUTE);
+  }
+
+  #lineOf({
+    chat,
+    from,
+    sender_chat,
+    message_id,
+    text,
+    caption,
+    migrate_to_chat_id,
+  }: Message): GroupLine | undefined {
+    if (chat.id !== this.id && chat.id !== this.#settings.groupId) return undefined;
+    if (migrate_to_chat_id) this.#move(migrate_to_chat_id);
+    const content = text ?? caption;
+    // An anonymous admin's message comes from a bot, on behalf of the group.
+    if (!content?.trim() || (from?.is_bot && !sender_chat)) return undefined;
+    const sender_name = sender_chat?.title ?? [from?.first_name, from?.last_name].filter(Boolean).join(' ');
+    return { key: `telegram ${chat.id} ${message_id}`, sender_name, content };
+  }
+
+  #move(id: number): void {
+    this.#progress.save({ moved: { ...this.#progress.saved.moved, [this.#settings.groupId]: id } });
+  }
+
+  async #persist<Result>(call: () => Promise<Result>): Promise<Result> {
+    for (let pause = SECOND; ; pause = Math.min(2 * pause, MINUTE)) {
+      try {
+        return await call();
+      } catch (error) {
+        this.#settings.signal.throwIfAborted();
+        // Only the message: the cause of a network error has the token in its URL.
+        const { message } = Failure.from(error);
+        const { error_code: code = 500, parameters = {} } = error instanceof GrammyError ? error : {};
+        if (parameters.migrate_to_chat_id && parameters.migrate_to_chat_id !== this.id) {
+          this.#move(parameters.migrate_to_chat_id);
+          continue;
+        }
+        if (code < 500 && code !== 429 && code !== 409) {
+          const hint =
+            code === 401 || code === 404 ? 'Check TELEGRAM_BOT_TOKEN.' : `Is the bot in group ${this.id}?`;
+          throw new Failure(Exit.unavailable, `Telegram: ${message}`, hint);
+        }
+        this.#settings.warn(
+          `Telegram: ${message}${code === 409 ? ' Another bridge or a webhook uses this bot.' : ''}`,
+        );
+        await this.#pause(parameters.retry_after === undefined ? pause : parameters.retry_after * SECOND);
+      }
+    }
+  }
+
+  #pause(ms: number): Promise<void> {
+    return sleep(ms, undefined, { signal: this.#settings.signal });
+  }
+}
