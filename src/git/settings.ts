@@ -16,12 +16,15 @@ export interface Setting {
 
 /** What git's config files say, the weakest first. `-c` and its variables, which pass, are left out. */
 export function storedSettings(checkout: Checkout): Setting[] {
+  return allSettings(checkout).filter(({ scope }) => scope !== 'command');
+}
+
+export function allSettings(checkout: Checkout): Setting[] {
   const fields = fieldsOf(git(checkout, ['config', '--list', '-z', '--show-scope', '--show-origin']));
   const settings: Setting[] = [];
   for (let at = 0; at < fields.length; at += 3) {
     const [scope = '', origin = '', entry = ''] = fields.slice(at, at + 3);
     const [key = '', ...lines] = entry.split('\n');
-    if (!origin.startsWith('file:')) continue;
     settings.push({ scope, file: resolve(checkout.root, origin.slice(5)), key, value: lines.join('\n') });
   }
   return settings;
@@ -41,4 +44,13 @@ export function expandPath(checkout: Checkout, value: string): string {
 
 export function isIgnored(checkout: Checkout, path: string): boolean {
   return askGit(checkout, ['check-ignore', '-q', '--', `./${path}`]) !== undefined;
+}
+
+/** The value that counts, for a key in lower case. */
+export function settingOf(settings: readonly Setting[], key: string): string | undefined {
+  return settings.findLast((setting) => setting.key === key)?.value;
+}
+
+export function isSwitchedOn(settings: readonly Setting[], key: string): boolean {
+  return !/^(false|no|off|0)$/i.test(settingOf(settings, key) ?? 'false');
 }

@@ -1,0 +1,67 @@
+import { type Config, loadConfig } from '../config/config.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { type Call, readCalls } from './holds/calls.ts';
+import { type Caller, type Signals, identify } from './peers/identity.ts';
+import { journalFile, journalNames, readJournal } from './peers/journal.ts';
+import { judgeLiveness } from './peers/liveness.ts';
+import { type Peer, recall } from './peers/peer.ts';
+
+/** The peers of a repository at one moment, as one caller in one checkout sees them. */
+export interface Board {
+  checkout: Checkout;
+  config: Config;
+  signals: Signals;
+  me: Caller;
+  /** The dead ones too, until their paths are clean. */
+  peers: Peer[];
+  /** The tool calls under way. */
+  calls: Call[];
+  /** What could not be read. The board is complete when this is empty. */
+  gaps: string[];
+}
+
+export async function openBoard(checkout: Checkout, signals: Signals): Promise<Board> {
+  return readBoard(checkout, await loadConfig(checkout.root), signals);
+}
+
+export function readBoard(checkout: Checkout, config: Config, signals: Signals): Board {
+  const gaps: string[] = [];
+  // Before the journals: a call that ends meanwhile is then seen twice, and never not at all.
+  const calls = readCalls(checkout);
+  const entries = journalNames(checkout).flatMap((name) => {
+    const file = journalFile(checkout, name);
+    const journal = readJournal(file);
+    if (!journal) return [];
+    const memory = recall(name, journal.records);
+    const lost = Object.keys(memory.checkouts).length === 0;
+    const damaged = journal.damaged || lost;
+    if (damaged)
+      gaps.push(
+        `the board entry of ${name} is damaged or of a newer format, so its holds may be missing (${file})`,
+      );
+    const journalLength = damaged ? Infinity : journal.records.length;
+    return [
+      { ...memory, name, activeAt: journal.touchedAt, journalLength, leftAt: lost ? 1 : memory.leftAt },
+    ];
+  });
+  const live = judgeLiveness(checkout, entries, config.ttl);
+  const peers = entries.map((entry, index) => ({ ...entry, live: live[index] === true }));
+  return { checkout, config, signals, peers, calls, gaps, me: identify(peers, signals) };
+}
+
+export function reread({ checkout, config, signals }: Board): Board {
+  return readBoard(checkout, config, signals);
+}
+
+/** The live peers that joined a checkout. */
+export function livePeersIn(board: Board, root: string): Peer[] {
+  return board.peers.filter((peer) => peer.live && root in peer.checkouts);
+}
+
+export function othersOn(board: Board): Peer[] {
+  return board.peers.filter((peer) => peer.live && !board.me.names.includes(peer.name));
+}
+
+export function warningsOf(board: Board): string[] {
+  return [...board.config.warnings, ...board.gaps];
+}

@@ -1,0 +1,90 @@
+// Tool calls that have begun and not ended. Each is a file, so that a verdict in the middle of a command knows of it.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Checkout } from '../../git/checkout.ts';
+import { isUnder } from '../../git/paths.ts';
+import type { Version } from '../../git/version.ts';
+import type { Name } from '../../shell/effect.ts';
+import type { Seen } from '../../snapshots/scan.ts';
+import { listFolder, readText, writeWhole } from '../../state/files.ts';
+import { parseObject } from '../../state/json-lines.ts';
+import { shortHash } from '../../state/short-hash.ts';
+import { SECOND } from '../../text/duration.ts';
+import { matcher } from '../../text/glob.ts';
+import type { Moment, Tie } from '../peers/records.ts';
+
+interface CallBase {
+  id: string;
+  peer: string;
+  /** The client's process, by which the hook launcher sees that nothing is open. */
+  pid: number;
+  /** The subagent that made it. */
+  agent?: string;
+  checkout: string;
+  at: number;
+  /** The paths' versions at the start. For a shell command, every path that was dirty. */
+  seen: Record<string, Seen & { clean?: boolean }>;
+}
+
+export interface EditCall extends CallBase {
+  kind: 'edit';
+  /** What the edit will write, where the payload tells. */
+  expected: Record<string, Version>;
+}
+
+export interface ShellCall extends CallBase {
+  kind: 'shell';
+  /** Relative to the root. */
+  names: Name[];
+  /** If set, it can write only these paths besides those that it names. */
+  only?: string[];
+  /** The client's id for it, once it runs in the background. */
+  background?: string;
+}
+
+export type Call = EditCall | ShellCall;
+
+export const SHORT_COMMAND = 10 * SECOND;
+
+function fileOf(checkout: Checkout, call: Call): string {
+  const ground = call.kind === 'shell' && call.background !== undefined ? 'bg' : 'fg';
+  const key = shortHash(`${call.peer}\0${call.id}\0${call.checkout}`);
+  return join(checkout.stateDir, 'calls', `${call.pid}-${ground}-${key}.json`);
+}
+
+export function openCall(checkout: Checkout, call: Call): void {
+  writeWhole(fileOf(checkout, call), JSON.stringify({ v: 1, ...call }));
+}
+
+export function dropCall(checkout: Checkout, call: Call): void {
+  rmSync(fileOf(checkout, call), { force: true });
+}
+
+/** The open calls in all of the repository's checkouts. */
+export function readCalls(checkout: Checkout): Call[] {
+  const folder = join(checkout.stateDir, 'calls');
+  return listFolder(folder).flatMap((file) => {
+    const call = parseObject<Call>(readText(join(folder, file)));
+    return call?.seen && (call.kind === 'edit' ? call.expected : call.names) ? [call] : [];
+  });
+}
+
+/** A path at the start of a call. What the call did not see dirty was as in HEAD. */
+export function momentBefore(call: Call, path: string, head: Version): Moment {
+  const seen = Object.hasOwn(call.seen, path) ? call.seen[path] : undefined;
+  return { at: call.at, ...(seen ?? { version: head, changedAt: call.at, clean: true }) };
+}
+
+/** Tells how a command that has run for `duration` is tied to a change of a path, if at all. */
+export function tiesOf(call: ShellCall, duration: number): (path: string) => Tie | undefined {
+  const long = call.background !== undefined || duration >= SHORT_COMMAND;
+  const globs = call.names.filter(({ glob }) => glob).map(({ path }) => path);
+  const matchesGlob = globs.length > 0 ? matcher(globs) : undefined;
+  const only = call.only && new Set(call.only);
+  return (path) => {
+    const named = call.names.some((name) => (name.tree ? isUnder(path, name.path) : path === name.path));
+    if (named || matchesGlob?.(path)) return 'named';
+    if (only && !only.has(path)) return undefined;
+    return long ? 'long' : 'short';
+  };
+}

@@ -1,0 +1,132 @@
+// Pure: from what the peers saw of one path, the steps that led from a committed version to the present one.
+import type { Version } from '../../git/version.ts';
+import type { Moment, Sighting } from '../peers/records.ts';
+
+export type Witnessed = Sighting & { peer: string };
+
+export interface Claim {
+  peer: string;
+  evidence: 'wrote' | 'took' | 'ran' | 'observed';
+  /** From a command that is long, or may yet prove so. */
+  patient?: 'long' | 'open';
+}
+
+/** One change, from `from` to `version`. */
+export interface Step {
+  parent: Step | undefined;
+  from: Version;
+  version: Version;
+  changedAt: number;
+  /** The path's version in HEAD when the change was first seen. */
+  base: Version;
+  claims: Claim[];
+  /** Could someone without hooks have made it? `maybe`: it happened during a long command. */
+  byUnwatched: 'yes' | 'maybe' | 'no';
+}
+
+export interface Trail {
+  sightings: readonly Witnessed[];
+  /** The path's version in HEAD now. */
+  head: Version;
+  /** Its version in an earlier HEAD. */
+  baseAt(commit: string): Version;
+  /** The file now. */
+  disk: Moment;
+  /** Versions on disk that git's filters turn into HEAD's. */
+  sameAsHead?: ReadonlySet<Version>;
+  isLive(peer: string): boolean;
+}
+
+export interface History {
+  /** The steps to the file as it is now. */
+  steps: Step[];
+  /** The steps to an earlier version, such as the staged one, if it was ever seen. */
+  stepsTo(version: Version): Step[] | undefined;
+}
+
+type Event = { moment: Moment; base: Version; opens?: Witnessed; closes?: Witnessed };
+
+export function traceHistory(trail: Trail): History {
+  const events = eventsOf(trail);
+  // By base and version, so that content which comes back, as from a stash, brings its authors with it.
+  const reached = new Map<string, Step>();
+  const running = new Set<Witnessed>();
+  let version = events[0]?.base ?? trail.head;
+  let tip: Step | undefined;
+
+  for (const { moment, base, opens, closes } of events) {
+    const committed = [base, trail.head].includes(moment.version) || trail.sameAsHead?.has(moment.version);
+    if (moment.version !== version) {
+      const suspects = closes?.t === 'edit' ? new Set([...running, closes]) : running;
+      const claims = bestClaims([...suspects], version, moment.version);
+      const deliberate = claims.filter(({ evidence }) => evidence === 'wrote').map(({ peer }) => peer);
+      const earlier = reached.get(`${base} ${moment.version}`);
+      const comesBack =
+        earlier && (deliberate.length === 0 || earlier.claims.some(({ peer }) => trail.isLive(peer)));
+      const undoneByHolder = tip?.claims.length === 1 && deliberate.includes(tip.claims[0]?.peer ?? '');
+      if (undoneByHolder && (committed || moment.clean)) reached.delete(`${base} ${version}`);
+      const byUnwatched = claims.length === 0 ? 'yes' : claims[0]?.patient === 'long' ? 'maybe' : 'no';
+      const { changedAt } = moment;
+      tip = comesBack
+        ? earlier
+        : { parent: tip, from: version, version: moment.version, changedAt, base, claims, byUnwatched };
+      version = moment.version;
+    }
+    if (committed || moment.clean) tip = undefined;
+    if (tip) reached.set(`${base} ${version}`, tip);
+    if (opens) running.add(opens);
+    if (closes && !running.delete(closes)) applyMark(closes, lineage(tip));
+  }
+  return {
+    steps: lineage(tip),
+    stepsTo: (wanted) => {
+      const step = wanted === version ? tip : reached.get(`${trail.head} ${wanted}`);
+      return step && lineage(step);
+    },
+  };
+}
+
+function eventsOf({ sightings, baseAt, disk, head }: Trail): Event[] {
+  const events = sightings.flatMap((sighting): Event[] => {
+    const base = baseAt(sighting.head);
+    const end = { moment: sighting, base, closes: sighting };
+    return sighting.before ? [{ moment: sighting.before, base, opens: sighting }, end] : [end];
+  });
+  // Stable, so a call's start stays before its end even if the clock was set back between them.
+  const timeOf = ({ moment, closes }: Event): number => Math.max(moment.at, closes?.before?.at ?? 0);
+  return [...events.sort((a, b) => timeOf(a) - timeOf(b)), { moment: disk, base: head }];
+}
+
+function lineage(tip: Step | undefined): Step[] {
+  const steps: Step[] = [];
+  for (let step = tip; step; step = step.parent) steps.push(step);
+  return steps.reverse();
+}
+
+/** The evidence ladder for the calls that ran during a change. On a tie, all claim it. */
+function bestClaims(suspects: readonly Witnessed[], from: Version, to: Version): Claim[] {
+  const rank = ({ t, version, before }: Witnessed): number => {
+    if (t === 'edit' && version === to) return before?.version === from ? 6 : 5;
+    return { named: 4, edit: 3, short: 2, long: 1 }[t as string] ?? 0;
+  };
+  const best = Math.max(...suspects.map(rank));
+  return suspects
+    .filter((suspect) => rank(suspect) === best)
+    .map(({ peer, t, open }) => {
+      if (t === 'edit' || t === 'named') return { peer, evidence: 'wrote' };
+      return { peer, evidence: 'ran', patient: t === 'long' ? 'long' : open ? 'open' : undefined };
+    });
+}
+
+function applyMark({ t, peer, unwatched }: Witnessed, steps: readonly Step[]): void {
+  for (const step of steps) {
+    const wroteIt = step.claims.some((claim) => claim.peer === peer && claim.evidence === 'wrote');
+    if (t === 'took' || (t === 'observed' && step.byUnwatched === 'yes')) {
+      step.claims = [{ peer, evidence: wroteIt ? 'wrote' : t }];
+      step.byUnwatched = 'no';
+    } else if (t === 'released') {
+      step.claims = step.claims.filter((claim) => claim.peer !== peer);
+      if (unwatched) step.byUnwatched = 'no';
+    }
+  }
+}

@@ -1,0 +1,60 @@
+// Pure: what a hold is, and which holds a set of steps gives.
+import type { Claim, Step } from './history.ts';
+
+/** The evidence ladder, strongest first. `committed` is for an amend or a stale index that would take or undo a peer's commit. */
+const LADDER = ['committed', 'wrote', 'took', 'observed', 'ran', 'declared', 'inferred'] as const;
+export type Evidence = (typeof LADDER)[number];
+
+export interface Elsewhere {
+  /** Set for another machine. */
+  machine?: string;
+  checkout: string;
+  branch: string | undefined;
+  /** The holder's last command. */
+  activeAt: number;
+  /** When the hold came onto the board. */
+  since: number;
+}
+
+export interface Hold {
+  peer: string;
+  evidence: Evidence;
+  /** Its latest change. */
+  at: number;
+  patient?: Claim['patient'];
+  elsewhere?: Elsewhere;
+}
+
+export function isFirm({ evidence }: Pick<Hold, 'evidence'>): boolean {
+  return LADDER.indexOf(evidence) <= LADDER.indexOf('observed');
+}
+
+/** Who is around one path of one checkout. */
+export interface Company {
+  isLive(peer: string): boolean;
+  /** The live unwatched peers whose scope covers the path. */
+  declarers(): string[];
+  /** The person's name, if they count as the author of a change at this time that no watched peer made. */
+  person(changedAt: number | undefined): string | undefined;
+}
+
+export function holdsOf(steps: readonly Step[], company: Company): Hold[] {
+  const holds = new Map<string, Hold>();
+  const weight = ({ evidence, patient }: Hold): number => LADDER.indexOf(evidence) + (patient ? 0.5 : 0);
+  const add = (hold: Hold): void => {
+    const known = holds.get(hold.peer) ?? hold;
+    holds.set(hold.peer, {
+      ...(weight(hold) < weight(known) ? hold : known),
+      at: Math.max(hold.at, known.at),
+    });
+  };
+  for (const { claims, byUnwatched, changedAt: at } of steps) {
+    for (const claim of claims) if (company.isLive(claim.peer)) add({ ...claim, at });
+    if (byUnwatched === 'no') continue;
+    const declarers = byUnwatched === 'yes' ? company.declarers() : [];
+    for (const peer of declarers) add({ peer, evidence: 'declared', at });
+    const person = declarers.length === 0 && company.person(byUnwatched === 'yes' ? at : undefined);
+    if (person) add({ peer: person, evidence: 'inferred', at });
+  }
+  return [...holds.values()];
+}

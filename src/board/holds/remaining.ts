@@ -1,0 +1,78 @@
+import type { Checkout } from '../../git/checkout.ts';
+import { ABSENT, type Difference, type Version, isFile, modeOf } from '../../git/version.ts';
+import type { FileState } from '../../git/work-tree.ts';
+import { Blame } from '../../lines/blame.ts';
+import { type Edit, splitLines } from '../../lines/diff.ts';
+import { contentOf } from '../../snapshots/store.ts';
+import type { Step } from './history.ts';
+
+/** A file's differences from HEAD, each with the steps that made it. */
+export interface Lines {
+  head: string[];
+  /** The file with all of them. */
+  whole: Buffer;
+  hunks: (Edit & { steps: Step[] })[];
+  /** The steps that changed the executable bit, if it differs from HEAD's. */
+  modeSteps: Step[];
+}
+
+export interface Remaining {
+  /** The steps of which something is still uncommitted. */
+  steps: Step[];
+  /** Missing where the file is not text, or one of its versions is lost. */
+  lines?: Lines;
+}
+
+const authorsOf = ({ claims, byUnwatched }: Step): string =>
+  `${claims.map(({ peer }) => peer)} ${byUnwatched}`;
+
+/** Whether it takes a look at the lines to tell whose changes remain. */
+export function needsLines(steps: readonly Step[]): boolean {
+  return new Set(steps.map(authorsOf)).size > 1;
+}
+
+export function remainingSteps(
+  checkout: Checkout,
+  { path, head }: Difference,
+  steps: Step[],
+  disk: FileState,
+): Remaining {
+  // Once the path has been committed, an earlier step counts only if its very lines are still to be seen.
+  const sinceLastCommit = steps.filter((step) => step.base === head || step === steps.at(-1));
+  const text = (version: Version): Buffer | undefined => {
+    if (version !== ABSENT && !isFile(version)) return undefined;
+    const content = version === disk.version ? disk.content : undefined;
+    const bytes = content ?? contentOf(checkout, path, version);
+    return bytes?.subarray(0, 8000).includes(0) ? undefined : bytes;
+  };
+  const from = steps[0]?.from ?? head;
+  const headBytes = text(head);
+  const start = from === head ? headBytes : text(from);
+  if (!headBytes || !start) return { steps: sinceLastCommit };
+  const blame = new Blame<Step>(start);
+  let whole: Buffer | undefined = start;
+  for (const step of steps) {
+    whole = text(step.version);
+    if (!whole) return { steps: sinceLastCommit };
+    blame.apply(step, whole);
+  }
+
+  const headLines = splitLines(headBytes);
+  const hunks = blame.hunksFrom(headLines).map(({ by, overwritten, ...edit }) => {
+    const makers = new Set(by.length > 0 ? by : sinceLastCommit);
+    // An edit on top of someone's uncommitted lines leaves them a share in the result.
+    for (const { addedBy, deletedBy } of overwritten) {
+      if (makers.has(deletedBy)) for (const step of addedBy) if (step.base === head) makers.add(step);
+    }
+    return { ...edit, steps: [...makers] };
+  });
+  const version = steps.at(-1)?.version ?? head;
+  const modeStep = steps.findLast((step) => modeOf(step.from) !== modeOf(step.version));
+  const modeSteps = modeStep && modeOf(version) !== modeOf(head) ? [modeStep] : [];
+  const remaining = new Set([...hunks.flatMap((hunk) => hunk.steps), ...modeSteps]);
+  if (hunks.length === 0 && modeSteps.length === 0) return { steps: sinceLastCommit };
+  return {
+    steps: steps.filter((step) => remaining.has(step)),
+    lines: { head: headLines, whole, hunks, modeSteps },
+  };
+}

@@ -1,0 +1,116 @@
+// Pure: whether two scopes can name the same path, whether or not that path exists yet.
+import picomatch from 'picomatch';
+import { isUnder } from '../git/paths.ts';
+import { isGlob, matcher } from '../text/glob.ts';
+
+export interface Overlap {
+  peer: string;
+  mine: string;
+  theirs: string;
+}
+
+/** A peer's claim: its scope, and the paths that it holds. */
+export interface Territory {
+  name: string;
+  scope: readonly string[];
+  paths: readonly string[];
+}
+
+const MAX_ALTERNATIVES = 256;
+
+/** `isFolder` tells a plain scope that has paths below it from one that is a file. */
+export function overlapsOf(
+  mine: Territory,
+  others: readonly Territory[],
+  isFolder: (path: string) => boolean,
+): Overlap[] {
+  const myPaths = new Set(mine.paths);
+  const myScopes = mine.scope.map((scope) => ({ scope, covers: matcher([scope]) }));
+  return others.flatMap(({ name: peer, scope, paths }) => {
+    const pairs: [string, string][] = [];
+    for (const theirs of scope) {
+      const meeting = mine.scope.filter((own) => scopesMeet(own, theirs, isFolder));
+      // Paths inside two scopes that overlap would only say the same again.
+      const told = matcher(meeting);
+      for (const own of [...meeting, ...mine.paths.filter(matcher([theirs])).filter((path) => !told(path))])
+        pairs.push([own, theirs]);
+    }
+    const declared = matcher(scope);
+    for (const path of paths) {
+      if (myPaths.has(path)) pairs.push([path, path]);
+      else if (!declared(path))
+        for (const own of myScopes) if (own.covers(path)) pairs.push([own.scope, path]);
+    }
+    return [
+      ...new Map(pairs.map(([own, theirs]) => [`${own}\0${theirs}`, { peer, mine: own, theirs }])).values(),
+    ];
+  });
+}
+
+export function scopesMeet(a: string, b: string, isFolder: (path: string) => boolean): boolean {
+  if (a === '.' || b === '.' || isUnder(a, b) || isUnder(b, a)) return true;
+  const forms = (scope: string): string[][] =>
+    alternatives(scope).map((glob) => {
+      const segments = glob.split('/');
+      const last = segments.at(-1) ?? '';
+      const mayHaveMore = isGlob(last)
+        ? !last.includes('.')
+        : isGlob(glob)
+          ? !/.\./.test(last)
+          : isFolder(glob);
+      return mayHaveMore ? [...segments, '**'] : segments;
+    });
+  return forms(a).some((x) => forms(b).some((y) => sequencesMeet(x, y, '**', segmentsMeet)));
+}
+
+function alternatives(glob: string): string[] {
+  let globs = [glob];
+  const group = /\{([^{}]*,[^{}]*)\}|@\(([^()]*)\)/;
+  while (globs.some((text) => group.test(text))) {
+    const wide = globs.length > MAX_ALTERNATIVES;
+    globs = globs.flatMap((text) => {
+      const [found, braces, bars] = group.exec(text) ?? [];
+      const choices = wide ? ['*'] : (braces?.split(',') ?? bars?.split('|') ?? []);
+      return found ? choices.map((choice) => text.replace(found, () => choice)) : [text];
+    });
+  }
+  return globs;
+}
+
+function segmentsMeet(a: string, b: string): boolean {
+  // What is left of extglobs and ranges may match anything.
+  const tokens = (segment: string): string[] =>
+    segment.replace(/[?*+!]\(.*\)|\{.*\}/g, '*').match(/\[[^\]]+\]|\\.|./gsu) ?? [];
+  return a === b || sequencesMeet(tokens(a), tokens(b), '*', charactersMeet);
+}
+
+function charactersMeet(a: string, b: string): boolean {
+  if (a === b || a === '?' || b === '?') return true;
+  const accepts = (token: string, char: string): boolean =>
+    token.startsWith('[')
+      ? picomatch.isMatch(`x${char}`, `x${token}`, { posix: true })
+      : token.replace(/^\\/, '') === char;
+  // Two sets of ranges that meet share an end of one range; a negated set needs some other character tried.
+  return [...`${a}${b}a0_`].some((char) => accepts(a, char) && accepts(b, char));
+}
+
+/** Whether two patterns over items match a common sequence. `star` stands for any run of items. */
+function sequencesMeet(
+  a: string[],
+  b: string[],
+  star: string,
+  itemsMeet: (a: string, b: string) => boolean,
+): boolean {
+  const failed = new Set<number>();
+  const meet = (i: number, j: number): boolean => {
+    const [x, y] = [a[i], b[j]];
+    if (x === undefined && y === undefined) return true;
+    const key = i * (b.length + 1) + j;
+    if (failed.has(key)) return false;
+    failed.add(key);
+    if (x === star || y === star)
+      return (x !== undefined && meet(i + 1, j)) || (y !== undefined && meet(i, j + 1));
+    return x !== undefined && y !== undefined && itemsMeet(x, y) && meet(i + 1, j + 1);
+  };
+  return meet(0, 0);
+}

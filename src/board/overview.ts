@@ -1,0 +1,126 @@
+// The whole board as plain data: what `context` shows.
+import type { Checkout } from '../git/checkout.ts';
+import { currentBranch } from '../git/head.ts';
+import { statOf } from '../git/work-tree.ts';
+import type { Board } from './board.ts';
+import { holdsSeenFromOutside, siblingsAmong } from './holds/elsewhere.ts';
+import { type Evidence, type Hold, isFirm } from './holds/hold.ts';
+import { type Survey, survey } from './holds/survey.ts';
+import { type Overlap, overlapsOf } from './overlaps.ts';
+import { machineName } from './peers/identity.ts';
+import { type Peer, currentCheckout } from './peers/peer.ts';
+
+export interface HeldEntry {
+  path: string;
+  evidence: Evidence;
+  firm: boolean;
+  changedAt: string;
+  checkout: string;
+}
+
+export interface PeerEntry {
+  name: string;
+  live: boolean;
+  watched: boolean;
+  machine: string;
+  checkout: string;
+  branch: string | null;
+  tty: string | null;
+  activeAt: string;
+  intent: string;
+  scope: string[];
+  paths: HeldEntry[];
+  /** What a dead peer left uncommitted in the caller's checkout. */
+  leftovers: string[];
+}
+
+export interface Overview {
+  me: string;
+  complete: boolean;
+  peers: PeerEntry[];
+  /** Dirty paths of the caller's checkout that anyone may commit. */
+  unheld: string[];
+  overlaps: Overlap[];
+}
+
+const iso = (time: number): string => new Date(time).toISOString();
+
+/** `places` narrows the paths. `here` is the survey of the caller's checkout, if it has one already. */
+export function overview(
+  board: Board,
+  places?: readonly string[],
+  here: Survey = survey(board, board.checkout, places),
+): Overview {
+  const { checkout, me } = board;
+  const live = board.peers.filter((peer) => peer.live);
+  const siblings = siblingsAmong(
+    board,
+    live.flatMap((peer) => Object.keys(peer.checkouts)),
+  );
+  const held = new Map<string, HeldEntry[]>();
+  const add = (where: Checkout, path: string, holds: Hold[]): void => {
+    for (const { peer, evidence, at } of holds) {
+      const entries = held.get(peer) ?? held.set(peer, []).get(peer);
+      entries?.push({ path, evidence, firm: isFirm({ evidence }), changedAt: iso(at), checkout: where.root });
+    }
+  };
+  for (const { path, holds } of here.paths) add(checkout, path, holds);
+  for (const sibling of siblings) {
+    for (const state of survey(board, sibling, places).paths)
+      add(sibling, state.path, holdsSeenFromOutside(board, sibling, state));
+  }
+
+  const branches = new Map([checkout, ...siblings].map((each) => [each.root, currentBranch(each)]));
+  const entryOf = (name: string, peer: Peer | undefined): PeerEntry => {
+    const paths = held.get(name) ?? [];
+    const root = peer ? currentCheckout(peer) : checkout.root;
+    const lastChange = Math.max(0, ...paths.map(({ changedAt }) => Date.parse(changedAt)));
+    return {
+      name,
+      // The person can be live by their changes alone.
+      live: peer?.live === true || paths.length > 0,
+      watched: peer?.watched ?? false,
+      machine: machineName(),
+      checkout: root,
+      branch: branches.get(root) ?? null,
+      tty: peer?.tty ?? null,
+      activeAt: iso(Math.max(peer?.activeAt ?? 0, lastChange)),
+      intent: peer?.intent ?? '',
+      scope: peer?.scope ?? [],
+      paths,
+      leftovers: here.paths.filter(({ leftBy }) => leftBy.includes(name)).map(({ path }) => path),
+    };
+  };
+  const names = new Set([...board.peers.map(({ name }) => name), ...held.keys()]);
+  const peers = [...names]
+    .map((name) =>
+      entryOf(
+        name,
+        board.peers.find((peer) => peer.name === name),
+      ),
+    )
+    .filter((entry) => entry.live || entry.leftovers.length > 0);
+
+  const territories = peers
+    .filter((entry) => entry.live)
+    .map((entry) => ({ ...entry, paths: entry.paths.map(({ path }) => path) }));
+  const own = territories.filter(({ name }) => me.names.includes(name));
+  const mine = {
+    name: me.name,
+    scope: own.flatMap(({ scope }) => scope),
+    paths: own.flatMap(({ paths }) => paths),
+  };
+  const isFolder = (path: string): boolean =>
+    statOf(checkout, path)?.isDirectory() ?? !/[^/]\.[^/]+$/.test(path);
+  return {
+    me: me.name,
+    complete: board.gaps.length === 0,
+    peers,
+    unheld: here.paths.filter(({ holds }) => holds.length === 0).map(({ path }) => path),
+    overlaps: overlapsOf(
+      mine,
+      territories.filter((entry) => !own.includes(entry)),
+      isFolder,
+    ),
+  };
+}

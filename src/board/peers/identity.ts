@@ -1,0 +1,146 @@
+import { Exit, Failure } from '../../failure.ts';
+import type { Peer } from './peer.ts';
+import { type ProcessId, isRunning, ownTerminal, sameProcess } from './process.ts';
+import type { Profile } from './records.ts';
+
+/** An agent's session. */
+export interface Session {
+  client: string;
+  id: string;
+  /** The client's process. */
+  pid?: number;
+  /** That process hosts other sessions too, so it does not tell them apart. */
+  sharesProcess?: boolean;
+}
+
+/** What tells who is calling. */
+export interface Signals {
+  name?: string;
+  session?: Session;
+  /** The process that the caller lives by. `unseen`: one was named, but it is gone or in another pid namespace. */
+  process?: ProcessId | 'unseen';
+}
+
+export interface Caller {
+  name: string;
+  asked: string;
+  kind: Profile['kind'];
+  /** Its own name and, under `--as`, that of the session around it, whose hooks report its writes. */
+  names: string[];
+  watched: boolean;
+  /** Its entry on the board, if it ever joined. */
+  peer: Peer | undefined;
+}
+
+export function checkPeerName(name: string): string {
+  if (/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}._@-]{0,47}$/u.test(name)) return name;
+  throw new Failure(
+    Exit.usage,
+    `"${name}" is not a peer name`,
+    'Use up to 48 letters, digits, ".", "_", "@" and "-", starting with a letter or digit.',
+  );
+}
+
+export function toPeerName(text: string): string {
+  return (
+    text
+      .replace(/[^\p{L}\p{M}\p{N}._@-]/gu, '-')
+      .replace(/^[^\p{L}\p{N}_]+/u, '')
+      .slice(0, 40) || 'someone'
+  );
+}
+
+let person: string | undefined;
+
+export function personName(): string {
+  try {
+    person ??= toPeerName(process.getBuiltinModule('node:os').userInfo().username);
+  } catch {
+    // A container's user can have no entry in the password file.
+    person = toPeerName(process.env.USER ?? '');
+  }
+  return person;
+}
+
+export function machineName(): string {
+  return process.env.MAJORDOMUS_MACHINE || process.getBuiltinModule('node:os').hostname();
+}
+
+export const sessionKey = ({ client, id }: Session): string => `${client}:${id}`;
+
+/** `intent` is given when the caller announces one: a second terminal with a task of its own is a second peer. */
+export function identify(peers: readonly Peer[], signals: Signals, intent?: string): Caller {
+  const { name, session } = signals;
+  const sessionPeer = session && findSessionPeer(peers, session, signals.process);
+  const kind = name ? 'named' : session ? 'session' : 'person';
+  const asked = name ?? (session ? toPeerName(`${session.client}-${tagOf(session)}`) : personName());
+  const peer = kind === 'session' ? sessionPeer : findByName(peers, asked, signals, intent);
+  const own = peer?.name ?? freeName(peers, asked);
+  const around = kind === 'named' && sessionPeer ? [sessionPeer] : [];
+  return {
+    name: own,
+    asked: peer?.asked ?? asked,
+    kind: kind === 'named' && asked === personName() && !session ? 'person' : kind,
+    names: [own, ...around.map((other) => other.name)],
+    watched: [peer, ...around].some((entry) => entry?.watched),
+    peer,
+  };
+}
+
+function tagOf({ id }: Session): string {
+  // A time-ordered UUID starts like its neighbours.
+  return /^\w{8}-\w{4}-7/.test(id) ? id.slice(-4) : id.replace(/[^a-z0-9]/gi, '').slice(0, 4);
+}
+
+function runs(peer: Peer, process: Signals['process']): boolean {
+  return typeof process === 'object' && peer.processes.some((id) => sameProcess(id, process));
+}
+
+function findSessionPeer(
+  peers: readonly Peer[],
+  session: Session,
+  process: Signals['process'],
+): Peer | undefined {
+  const agents = peers.filter((peer) => peer.kind === 'session');
+  const byId = agents.find((peer) => peer.sessions.includes(sessionKey(session)));
+  const byProcess = session.sharesProcess ? undefined : agents.find((peer) => runs(peer, process));
+  return byId ?? byProcess ?? peers.find(isLost(toPeerName(`${session.client}-${tagOf(session)}`)));
+}
+
+/** A journal so damaged that only its name is left. Its owner takes it over, which mends it. */
+function isLost(name: string): (peer: Peer) => boolean {
+  return (peer) => peer.name === name && Object.keys(peer.checkouts).length === 0;
+}
+
+function findByName(
+  peers: readonly Peer[],
+  asked: string,
+  signals: Signals,
+  intent?: string,
+): Peer | undefined {
+  const namesakes = peers.filter((peer) => peer.asked === asked || peer.name === asked);
+  const { process, session } = signals;
+  const known =
+    namesakes.find((peer) => runs(peer, process)) ??
+    namesakes.find((peer) => session && peer.sessions.includes(sessionKey(session)));
+  if (known) return known;
+  if (typeof process === 'object') return namesakes.find((peer) => !peer.live || peer.processes.length === 0);
+
+  const terminal = namesakes.some((peer) => peer.terminal) ? ownTerminal() : undefined;
+  const here = namesakes.find((peer) => sameProcess(terminal, peer.terminal ?? undefined));
+  if (here) return here;
+  const busyInAnotherTerminal = (peer: Peer): boolean =>
+    Boolean(
+      intent && terminal && peer.live && peer.intent !== intent && peer.terminal && isRunning(peer.terminal),
+    );
+  const free = namesakes.filter((peer) => !busyInAnotherTerminal(peer));
+  return free.find((peer) => peer.name === asked) ?? (intent ? free[0] : undefined);
+}
+
+function freeName(peers: readonly Peer[], asked: string): string {
+  // Without case, as some file systems compare the journals' names.
+  const taken = new Set(peers.map((peer) => peer.name.toLowerCase()));
+  let name = asked;
+  for (let count = 2; taken.has(name.toLowerCase()); count++) name = `${asked}-${count}`;
+  return name;
+}

@@ -1,0 +1,90 @@
+// A peer's journal is appended to, since several of its hooks can run at one moment.
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { errnoOf } from '../../failure.ts';
+import type { Checkout } from '../../git/checkout.ts';
+import { ifPresent, listFolder, writeWhole } from '../../state/files.ts';
+import { parseLines, toLines } from '../../state/json-lines.ts';
+import { MINUTE } from '../../text/duration.ts';
+import { type JournalRecord, isSound } from './records.ts';
+
+export interface Journal {
+  records: JournalRecord[];
+  damaged: boolean;
+  /** The peer's last command. */
+  touchedAt: number;
+}
+
+const ENDING = '.jsonl';
+
+export function journalFile(checkout: Checkout, name: string): string {
+  return join(checkout.stateDir, 'peers', name + ENDING);
+}
+
+export function journalNames(checkout: Checkout): string[] {
+  const files = listFolder(join(checkout.stateDir, 'peers')).filter((file) => file.endsWith(ENDING));
+  return files.map((file) => file.slice(0, -ENDING.length)).sort();
+}
+
+export function readJournal(file: string): Journal | undefined {
+  try {
+    let text = fs.readFileSync(file, 'utf8');
+    // A long append can be caught half done.
+    if (!text.endsWith('\n')) text = fs.readFileSync(file, 'utf8');
+    return { ...parseLines(text, isSound), touchedAt: fs.statSync(file).mtimeMs };
+  } catch (error) {
+    return errnoOf(error) === 'ENOENT' ? undefined : { records: [], damaged: true, touchedAt: 0 };
+  }
+}
+
+/** False if the name is taken. */
+export function createJournal(file: string, records: JournalRecord[]): boolean {
+  try {
+    writeWhole(file, toLines(records), { place: fs.linkSync });
+    return true;
+  } catch (error) {
+    if (errnoOf(error) === 'EEXIST') return false;
+    throw error;
+  }
+}
+
+export function appendToJournal(file: string, records: readonly JournalRecord[]): void {
+  for (let replaced = records.length > 0; replaced;) {
+    const descriptor = fs.openSync(file, 'a');
+    try {
+      fs.writeFileSync(descriptor, toLines(records));
+      // If a compaction replaced the file meanwhile, write again. A record that stands twice does no harm.
+      replaced = fs.fstatSync(descriptor).nlink === 0;
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  }
+}
+
+export function touchJournal(file: string): void {
+  const now = new Date();
+  ifPresent(() => fs.utimesSync(file, now, now));
+}
+
+/** Replaces a journal by a shorter one, without losing what is appended meanwhile. */
+export function compactJournal(file: string, shorten: (records: JournalRecord[]) => JournalRecord[]): void {
+  const old = fs.openSync(file, 'r');
+  // Only one process can create this draft, so only one replaces this very file.
+  const draft = join(dirname(file), `.compact-${fs.fstatSync(old).ino}`);
+  try {
+    const bytes = fs.readFileSync(old);
+    const shortened = toLines(shorten(parseLines(bytes.toString(), isSound).records));
+    fs.writeFileSync(draft, shortened, { flag: 'wx' });
+    if (fs.fstatSync(old).nlink === 0) return fs.rmSync(draft);
+    fs.renameSync(draft, file);
+    const rest = Buffer.concat([bytes.subarray(bytes.lastIndexOf('\n') + 1), fs.readFileSync(old)]);
+    appendToJournal(file, parseLines(rest.toString(), isSound).records);
+  } catch (error) {
+    const theirs = errnoOf(error) === 'EEXIST';
+    const age = Date.now() - (fs.statSync(draft, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+    if (!theirs || age > MINUTE) fs.rmSync(draft, { force: true });
+    if (!theirs) throw error;
+  } finally {
+    fs.closeSync(old);
+  }
+}

@@ -1,0 +1,92 @@
+// Everything that the caller writes into its own journal. Each function keeps the board in memory up to date too.
+import { logSightings } from '../../snapshots/log.ts';
+import { tick } from '../../state/clock.ts';
+import { type Board, reread } from '../board.ts';
+import { identify, sessionKey } from './identity.ts';
+import { appendToJournal, compactJournal, createJournal, journalFile, touchJournal } from './journal.ts';
+import { type Peer, REMEMBERED, condense, currentCheckout, recall } from './peer.ts';
+import { inspectProcess, isRunning, sameProcess } from './process.ts';
+import { FORMAT, type JournalRecord, type Profile, type Sighting } from './records.ts';
+
+const REMEMBERED_SESSIONS = 20;
+// How many records a journal may have beyond those that still mean something.
+const SLACK = 100;
+
+/** Puts the caller on the board, or renews it there. */
+export function join(board: Board, declared: Partial<Profile> = {}): Peer {
+  for (;;) {
+    if (declared.intent) board.me = identify(board.peers, board.signals, declared.intent);
+    const { me } = board;
+    const peer = me.peer ?? {
+      ...recall(me.name, []),
+      name: me.name,
+      live: false,
+      activeAt: 0,
+      journalLength: 0,
+    };
+    const changes = Object.entries({ ...arrival(board, peer), ...declared }).filter(
+      ([key, value]) => !me.peer || JSON.stringify(value) !== JSON.stringify(peer[key as keyof Profile]),
+    );
+    const record: JournalRecord = { t: 'peer', v: FORMAT, ...Object.fromEntries(changes) };
+    const file = journalFile(board.checkout, me.name);
+    if (me.peer && changes.length > 0) appendToJournal(file, [record]);
+    else if (me.peer) touchJournal(file);
+    else if (createJournal(file, [record])) board.peers.push(peer);
+    else {
+      // Another process took the name first. It may be another hook of this same peer.
+      Object.assign(board, reread(board));
+      continue;
+    }
+    Object.assign(peer, Object.fromEntries(changes), { live: true, activeAt: Date.now() });
+    board.me = { ...me, peer, watched: me.watched || peer.watched };
+    const needed = peer.sightings.length + Math.min(peer.commits.length + peer.told.length, 2 * REMEMBERED);
+    if (peer.journalLength > needed + SLACK) compactJournal(file, (records) => condense(peer.name, records));
+    return peer;
+  }
+}
+
+/** What the caller's signals say of it now. */
+function arrival({ checkout, me, signals }: Board, peer: Peer): Partial<Profile> {
+  const { process: own, session } = signals;
+  const { [checkout.root]: joinedAt = tick(), ...others } = peer.checkouts;
+  const profile: Partial<Profile> = { asked: me.asked, leftAt: null };
+  if (!me.peer || peer.journalLength === Infinity) profile.kind = me.kind;
+  if (currentCheckout(peer) !== checkout.root) profile.checkouts = { ...others, [checkout.root]: joinedAt };
+  if (session && !peer.sessions.includes(sessionKey(session))) {
+    profile.sessions = [...peer.sessions, sessionKey(session)].slice(-REMEMBERED_SESSIONS);
+  }
+  if (typeof own === 'object' && !peer.processes.some((id) => sameProcess(id, own))) {
+    profile.processes = [own, ...peer.processes.filter((id) => isRunning(id) !== false)];
+    profile.tty = inspectProcess(own.pid)?.tty ?? null;
+  } else if (own === undefined && !peer.live) profile.processes = [];
+  return profile;
+}
+
+/** Extends the lease of a caller that is live. It makes nobody join. */
+export function renew({ checkout, me }: Board): void {
+  if (me.peer?.live) touchJournal(journalFile(checkout, me.name));
+}
+
+export function remember({ checkout, me }: Board, records: readonly JournalRecord[]): void {
+  appendToJournal(journalFile(checkout, me.name), records);
+}
+
+export function recordSightings(board: Board, sightings: readonly Sighting[]): void {
+  remember(board, sightings);
+  for (const sighting of sightings) board.me.peer?.sightings.push(sighting);
+  logSightings(board.checkout, board.me.name, sightings);
+}
+
+/** True the first time that it is asked about `what`. */
+export function firstTelling(board: Board, what: string): boolean {
+  if (!board.me.peer || board.me.peer.told.includes(what)) return false;
+  remember(board, [{ t: 'told', what }]);
+  return true;
+}
+
+export function depart(board: Board): void {
+  if (!board.me.peer) return;
+  const leftAt = Date.now();
+  remember(board, [{ t: 'peer', v: FORMAT, leftAt }]);
+  Object.assign(board.me.peer, { leftAt, live: false });
+}

@@ -1,0 +1,79 @@
+import type { Version } from '../../git/version.ts';
+import type { ProcessId } from './process.ts';
+
+export const FORMAT = 1;
+
+/** What a peer says of itself. A later record overrides an earlier one, field by field. */
+export interface Profile {
+  /** The name that it asked for, before any suffix. */
+  asked: string;
+  kind: 'person' | 'named' | 'session';
+  sessions: string[];
+  /** It lives while one of these does. With none, it lives on its lease. */
+  processes: ProcessId[];
+  /** Where it announced its intent. */
+  terminal: ProcessId | null;
+  tty: string | null;
+  watched: boolean;
+  /** When it joined each checkout, by root. The last is where it works now. */
+  checkouts: Record<string, number>;
+  intent: string;
+  scope: string[];
+  strict: boolean;
+  ttl: number | null;
+  leftAt: number | null;
+}
+
+/** A path's version at an instant. */
+export interface Moment {
+  at: number;
+  version: Version;
+  changedAt: number;
+  /** Git found the path unchanged from HEAD. */
+  clean?: boolean;
+}
+
+/** How a change is tied to a peer: by its edit tool, by a command that names the path, or by a command that only ran meanwhile. */
+export type Tie = 'edit' | 'named' | 'short' | 'long';
+export type Mark = 'observed' | 'took' | 'released';
+
+/** What a peer saw of a path. With `before`, it saw the path change during one of its tool calls. */
+export interface Sighting extends Moment {
+  t: Tie | Mark;
+  checkout: string;
+  path: string;
+  /** HEAD's commit at the time. */
+  head: string;
+  before?: Moment;
+  /** A release by a peer without hooks, which gives up the changes that nobody was seen to make too. */
+  unwatched?: boolean;
+  /** The command still runs. Never stored. */
+  open?: boolean;
+}
+
+export type JournalRecord =
+  | ({ t: 'peer'; v: number } & Partial<Profile>)
+  | Sighting
+  /** Voids the peer's sightings of these paths up to `at`. */
+  | { t: 'settled'; checkout: string; paths: string[]; at: number }
+  | { t: 'committed'; commit: string }
+  /** The peer was told this, and need not be told again. */
+  | { t: 'told'; what: string };
+
+const SIGHTINGS = new Set<string>(['edit', 'named', 'short', 'long', 'observed', 'took', 'released']);
+
+export function isSighting(record: JournalRecord): record is Sighting {
+  return SIGHTINGS.has(record.t);
+}
+
+/** Records of an unknown kind are sound: a newer version may have written them. */
+export function isSound(record: JournalRecord): boolean {
+  if (isSighting(record)) {
+    const texts = [record.checkout, record.path, record.head, record.version, record.before?.version ?? ''];
+    return texts.every((text) => typeof text === 'string') && typeof record.at === 'number';
+  }
+  if (record.t === 'settled') return Array.isArray(record.paths);
+  if (record.t !== 'peer') return typeof record.t === 'string';
+  const lists = [record.sessions, record.processes, record.scope];
+  return record.v === FORMAT && lists.every((list) => list === undefined || Array.isArray(list));
+}

@@ -1,0 +1,172 @@
+// The plumbing under `git commit`.
+import { join } from 'node:path';
+import { Exit, Failure } from '../failure.ts';
+import type { Checkout } from './checkout.ts';
+import { commitField } from './objects.ts';
+import { askGit, git, gitBytes, tryGit } from './run.ts';
+
+export interface Ident {
+  name?: string;
+  email?: string;
+  date?: string;
+}
+
+export function authorVariables({ name, email, date }: Ident): NodeJS.ProcessEnv {
+  const all = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: date };
+  return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
+}
+
+/** Who git takes the author or committer to be, given these overrides of the author. */
+export function identOf(checkout: Checkout, role: 'AUTHOR' | 'COMMITTER', overrides: Ident = {}): Ident {
+  const line = git(checkout, ['var', `GIT_${role}_IDENT`], { env: authorVariables(overrides) });
+  const [, name, email, date] = /^(.*) <(.*)> (.*)$/.exec(line) ?? [];
+  return { name, email, date: `@${date}` };
+}
+
+export function authorOfCommit(checkout: Checkout, commit: string): Ident {
+  const [name, email, date] = commitField(checkout, commit, '%an%x00%ae%x00@%ad').split('\0');
+  return { name, email, date };
+}
+
+/** As `--author`: `Name <email>`, or a pattern for an earlier author. */
+export function findAuthor(checkout: Checkout, text: string): Ident {
+  const search = [
+    'log',
+    '--all',
+    '-1',
+    '-i',
+    '--no-show-signature',
+    `--author=${text}`,
+    '--format=%aN <%aE>',
+  ];
+  const [, name, email] =
+    /^\s*(.*?)\s*<(.*)>/.exec(text.includes('>') ? text : (askGit(checkout, search) ?? '')) ?? [];
+  if (name !== undefined) return { name, email };
+  throw new Failure(Exit.usage, `--author: "${text}" is not "Name <email>" and matches no earlier author`);
+}
+
+/** As `--date`, which also takes such words as "yesterday". */
+export function readDate(checkout: Checkout, text: string): string {
+  const env = { GIT_AUTHOR_NAME: 'x', GIT_AUTHOR_EMAIL: 'x', GIT_AUTHOR_DATE: text };
+  if (tryGit(checkout, ['var', 'GIT_AUTHOR_IDENT'], { env }).ok) return text;
+  const seconds = askGit(checkout, [
+    '-c',
+    `majordomus.date=${text}`,
+    'config',
+    '--type=expiry-date',
+    'majordomus.date',
+  ]);
+  if (!seconds) throw new Failure(Exit.usage, `--date: "${text}" is not a date`);
+  const time = text === 'now' ? new Date() : new Date(Number(seconds) * 1000);
+  return `@${Math.floor(time.getTime() / 1000)} ${/GMT([+-]\d{4})/.exec(time.toString())?.[1]}`;
+}
+
+export function stripSpace(
+  checkout: Checkout,
+  message: Buffer,
+  { comments }: { comments?: string } = {},
+): Buffer {
+  const args = comments
+    ? ['-c', `core.commentChar=${comments}`, 'stripspace', '--strip-comments']
+    : ['stripspace'];
+  return gitBytes(checkout, args, { input: message });
+}
+
+/** `own` trailers go at the end whatever the `trailer.*` settings say. */
+export function addTrailers(
+  checkout: Checkout,
+  message: Buffer,
+  trailers: readonly string[],
+  { own = false } = {},
+): Buffer {
+  if (trailers.length === 0) return message;
+  const placing = own ? ['--where=end', '--if-exists=addIfDifferentNeighbor', '--if-missing=add'] : [];
+  const args = [
+    'interpret-trailers',
+    '--no-divider',
+    ...placing,
+    ...trailers.map((trailer) => `--trailer=${trailer}`),
+  ];
+  return gitBytes(checkout, args, { input: message });
+}
+
+export function rawMessageOf(checkout: Checkout, commit: string): Buffer {
+  return gitBytes(checkout, ['log', '-1', '--no-show-signature', '--format=format:%B', commit, '--']);
+}
+
+export function resolveCommit(checkout: Checkout, name: string): string | undefined {
+  return askGit(checkout, ['rev-parse', '-q', '--verify', '--end-of-options', `${name}^{commit}`]);
+}
+
+export function editorCommand(checkout: Checkout): string | undefined {
+  return askGit(checkout, ['var', 'GIT_EDITOR']);
+}
+
+/** `sign` is a key, or '' for the default one. `commit-tree` itself ignores `commit.gpgSign`. */
+export function createCommit(
+  checkout: Checkout,
+  {
+    tree,
+    parents,
+    message,
+    author,
+    sign,
+  }: { tree: string; parents: string[]; message: Buffer; author: Ident; sign?: string },
+): string {
+  const args = [
+    'commit-tree',
+    ...(sign === undefined ? [] : [`-S${sign}`]),
+    ...parents.flatMap((parent) => ['-p', parent]),
+    tree,
+  ];
+  return git(checkout, args, { input: message, env: authorVariables(author) });
+}
+
+/** Moves HEAD if it is still at `from` ('' before the first commit). Gives git's complaint if not. */
+export function moveHead(checkout: Checkout, from: string, to: string, reason: string): string | undefined {
+  const args = ['-c', 'core.filesRefLockTimeout=20000', 'update-ref', '-m', reason, 'HEAD', to, from];
+  const { ok, stderr } = tryGit(checkout, args, { env: { MAJORDOMUS_JUDGED: to }, detached: true });
+  return ok ? undefined : stderr;
+}
+
+/** Runs one of the repository's hooks, whose output goes to our stderr. */
+export function runHook(checkout: Checkout, hook: string, args: string[], env: NodeJS.ProcessEnv): boolean {
+  return tryGit(checkout, ['hook', 'run', '--ignore-missing', hook, '--', ...args], {
+    env,
+    stdio: ['ignore', 2, 2],
+  }).ok;
+}
+
+/** `git hook run` gives a hook no input before 2.40, so an alias starts the file as git would. */
+export function runHookWithInput(checkout: Checkout, hook: string, args: string[], input: string): void {
+  const alias = `!h=$(git rev-parse --git-path hooks/${hook}); [ ! -x "$h" ] || "$h"`;
+  tryGit(checkout, ['-c', `alias.majordomus-hook=${alias}`, 'majordomus-hook', ...args], {
+    input,
+    stdio: ['pipe', 2, 2],
+  });
+}
+
+export function copyNotes(checkout: Checkout, from: string, to: string): void {
+  tryGit(checkout, ['notes', 'copy', '--for-rewrite=amend'], { input: `${from} ${to}\n` });
+}
+
+export function maintain(checkout: Checkout): void {
+  tryGit(checkout, ['maintenance', 'run', '--auto', '--quiet'], { detached: true, stdio: 'ignore' });
+}
+
+/** Git's three-way merge of the files `ours`, `base` and `theirs` in a folder. Undefined on a conflict, unless `theirs` is to win. */
+export function mergeFiles(
+  checkout: Checkout,
+  folder: string,
+  { theirsWins = false } = {},
+): Buffer | undefined {
+  const files = ['ours', 'base', 'theirs'].map((name) => join(folder, name));
+  const { ok, stdout } = tryGit(checkout, [
+    'merge-file',
+    '-p',
+    '-q',
+    ...(theirsWins ? ['--theirs'] : []),
+    ...files,
+  ]);
+  return ok ? stdout : undefined;
+}

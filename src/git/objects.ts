@@ -1,0 +1,123 @@
+import type { Checkout } from './checkout.ts';
+import { askGit, fieldsOf, git, gitBytes, literal, tryGit } from './run.ts';
+import { ABSENT, type Difference, type Version, idOf, versionOf } from './version.ts';
+
+const RAW = ['-r', '-z', '--raw', '--no-abbrev', '--no-renames', '--ignore-submodules=none'];
+const PATHS_PER_CALL = 500;
+
+/** A commit, or for '' the empty tree. */
+export function treeish(checkout: Checkout, commit: string): string {
+  return commit || git(checkout, ['hash-object', '-t', 'tree', '--stdin'], { input: '' });
+}
+
+/** The versions of these paths in a commit. Those that it lacks are left out, as are all if it is gone. */
+export function versionsIn(
+  checkout: Checkout,
+  commit: string,
+  paths: readonly string[],
+): Map<string, Version> {
+  const versions = new Map<string, Version>();
+  for (let start = 0; commit && start < paths.length; start += PATHS_PER_CALL) {
+    const pathspecs = paths.slice(start, start + PATHS_PER_CALL).map(literal);
+    for (const line of fieldsOf(askGit(checkout, ['ls-tree', '-z', commit, '--', ...pathspecs]) ?? '')) {
+      const [, mode, type, id, path] = /^(\d+) (\w+) (\w+)\t(.*)$/s.exec(line) ?? [];
+      if (mode && id && path && type !== 'tree') versions.set(path, versionOf(mode, id));
+    }
+  }
+  return versions;
+}
+
+export function versionIn(checkout: Checkout, commit: string, path: string): Version {
+  return versionsIn(checkout, commit, [path]).get(path) ?? ABSENT;
+}
+
+function parseRaw(fields: string[]): Difference[] {
+  const differences: Difference[] = [];
+  for (let at = 0; at + 1 < fields.length; at += 2) {
+    const [oldMode = '', newMode = '', oldId = '', newId = ''] = (fields[at] ?? '')
+      .trim()
+      .slice(1)
+      .split(' ');
+    const path = fields[at + 1] ?? '';
+    differences.push({ path, head: versionOf(oldMode, oldId), staged: versionOf(newMode, newId) });
+  }
+  return differences;
+}
+
+/** From one commit ('' for none) to another commit or tree. */
+export function differencesBetween(checkout: Checkout, from: string, to: string): Difference[] {
+  return parseRaw(fieldsOf(git(checkout, ['diff-tree', ...RAW, treeish(checkout, from), to])));
+}
+
+/** What a commit of this index file, by default the shared one, would change. */
+export function stagedDifferences(checkout: Checkout, head: string, index?: string): Difference[] {
+  const args = ['diff-index', '--cached', '--ita-invisible-in-index', ...RAW, treeish(checkout, head), '--'];
+  return parseRaw(fieldsOf(git(checkout, args, { env: { GIT_INDEX_FILE: index } })));
+}
+
+/** A commit's parents, and what it changes from the first, in one git call. */
+export function readCommit(
+  checkout: Checkout,
+  commit: string,
+): { parents: string[]; differences: Difference[] } {
+  const args = [
+    'diff-tree',
+    ...RAW,
+    '--always',
+    '--root',
+    '--diff-merges=first-parent',
+    '--format=%P',
+    commit,
+  ];
+  const [parents = '', ...raw] = fieldsOf(git(checkout, args));
+  return { parents: parents.split(' ').filter(Boolean), differences: parseRaw(raw) };
+}
+
+export function commitField(checkout: Checkout, commit: string, format: string): string {
+  return git(checkout, [
+    'log',
+    '-1',
+    '--no-show-signature',
+    '--date=raw',
+    `--format=format:${format}`,
+    commit,
+    '--',
+  ]);
+}
+
+export function recentCommits(checkout: Checkout, head: string, count: number): string[] {
+  return head ? git(checkout, ['rev-list', `--max-count=${count}`, head, '--']).split('\n') : [];
+}
+
+/** A blob as it would be checked out at this path. */
+export function checkedOutContent(checkout: Checkout, path: string, version: Version): Buffer | undefined {
+  const { ok, stdout } = tryGit(checkout, ['cat-file', '--filters', `--path=${path}`, idOf(version)]);
+  return ok ? stdout : undefined;
+}
+
+/** The id that `git add` would give this content at this path, after filters and line-ending rules. */
+export function blobIdOf(
+  checkout: Checkout,
+  path: string,
+  content: Uint8Array,
+  { write = false } = {},
+): string {
+  const args = [
+    '-c',
+    'core.safecrlf=false',
+    'hash-object',
+    ...(write ? ['-w'] : []),
+    `--path=${path}`,
+    '--stdin',
+  ];
+  return git(checkout, args, { input: content });
+}
+
+export function readBlob(checkout: Checkout, id: string): Buffer {
+  return gitBytes(checkout, ['cat-file', 'blob', id]);
+}
+
+/** Stores bytes that have been through the filters already. */
+export function writeBlob(checkout: Checkout, content: Uint8Array): string {
+  return git(checkout, ['hash-object', '-w', '--no-filters', '--stdin'], { input: content });
+}

@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readText } from '../state/files.ts';
+import type { Checkout } from './checkout.ts';
+import { askGit, fieldsOf } from './run.ts';
+
+const PICKS = ['CHERRY_PICK_HEAD', 'REVERT_HEAD', 'REBASE_HEAD'];
+const MARKERS = {
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase or am',
+  MERGE_HEAD: 'merge',
+  SQUASH_MSG: 'squash merge',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+};
+
+/** The name of the merge, rebase or the like that the next commit would be part of. */
+export function operationUnderWay(checkout: Checkout): string | undefined {
+  const marker = Object.entries(MARKERS).find(([file]) => existsSync(join(checkout.gitDir, file)));
+  if (marker) return marker[1];
+  // A reftable repository keeps the marks of a pick as refs.
+  const picking = existsSync(join(checkout.commonDir, 'reftable')) && pickedCommits(checkout).length > 0;
+  return picking ? 'cherry-pick or revert' : undefined;
+}
+
+function pickedCommits(checkout: Checkout): string[] {
+  // Git can leave REBASE_HEAD behind when a rebase ends.
+  const rebasing = ['rebase-merge', 'rebase-apply'].some((name) => existsSync(join(checkout.gitDir, name)));
+  const marks = rebasing ? PICKS : PICKS.slice(0, -1);
+  return marks.flatMap((mark) => askGit(checkout, ['rev-parse', '-q', '--verify', mark]) ?? []);
+}
+
+/** The paths that the operation under way brings in from committed work. */
+export function pathsOfOperation(checkout: Checkout): Set<string> {
+  if (!operationUnderWay(checkout)) return new Set();
+  const file = (name: string): string => readText(join(checkout.gitDir, name)) ?? '';
+  const merged = [
+    ...(file('MERGE_HEAD').match(/\w+/g) ?? []),
+    ...(file('SQUASH_MSG').match(/(?<=^commit )\w+/m) ?? []),
+  ];
+  const names = ['--name-only', '-z', '--no-renames'];
+  const listings = [
+    ...merged.map((commit) => ['diff', ...names, '--no-relative', `HEAD...${commit}`, '--']),
+    ...pickedCommits(checkout).map((commit) => [
+      'diff-tree',
+      ...names,
+      '-r',
+      '-m',
+      '--root',
+      '--no-commit-id',
+      commit,
+    ]),
+  ];
+  const paths = listings.flatMap((args) => fieldsOf(askGit(checkout, args) ?? ''));
+  const patched = file('rebase-apply/patch') && [
+    'apply',
+    '--numstat',
+    '-z',
+    join(checkout.gitDir, 'rebase-apply/patch'),
+  ];
+  const applied = patched ? fieldsOf(askGit(checkout, patched) ?? '') : [];
+  return new Set([...paths, ...applied.map((line) => line.replace(/^\S+\t\S+\t/, ''))]);
+}

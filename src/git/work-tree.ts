@@ -1,0 +1,50 @@
+import { type Stats, lstatSync, readFileSync, readlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { errnoOf } from '../failure.ts';
+import { ifPresent } from '../state/files.ts';
+import { type Checkout, checkoutRootedAt } from './checkout.ts';
+import { headCommit } from './head.ts';
+import { ABSENT, Mode, type Version, versionOf } from './version.ts';
+
+/** Larger files are told apart by size and time, and are never read. */
+export const MAX_FILE_SIZE = 10 * 1024 * 1024;
+
+export interface FileState {
+  /** The id is that of the bytes on disk, so under a filter it differs from the one that git would store. */
+  version: Version;
+  changedAt: number;
+  content?: Buffer;
+}
+
+export function statOf(checkout: Checkout, path: string): Stats | undefined {
+  return ifPresent(() => lstatSync(join(checkout.root, path), { throwIfNoEntry: false }));
+}
+
+/** When a path last changed. For a deleted one, its folder's time is the best that is known. */
+export function changeTime(checkout: Checkout, path: string, stat = statOf(checkout, path)): number {
+  if (stat) return Math.min(stat.mtimeMs, Date.now());
+  return path === '.' ? Date.now() : changeTime(checkout, dirname(path));
+}
+
+export function contentVersion(mode: string, content: Uint8Array): Version {
+  const hash = process.getBuiltinModule('node:crypto').createHash('sha1');
+  return versionOf(mode, hash.update(`blob ${content.length}\0`).update(content).digest('hex'));
+}
+
+export function readFileState(checkout: Checkout, path: string, stat = statOf(checkout, path)): FileState {
+  const file = join(checkout.root, path);
+  const changedAt = changeTime(checkout, path, stat);
+  if (!stat?.isFile() && !stat?.isSymbolicLink()) {
+    const nested = stat?.isDirectory() && checkoutRootedAt(file);
+    return { version: nested ? versionOf(Mode.submodule, headCommit(nested)) : ABSENT, changedAt };
+  }
+  const mode = stat.isSymbolicLink() ? Mode.symlink : stat.mode & 0o100 ? Mode.executable : Mode.file;
+  const unread = { version: versionOf(mode, `unread-${stat.size}-${stat.mtimeMs}`), changedAt };
+  if (stat.size > MAX_FILE_SIZE) return unread;
+  try {
+    const content = stat.isSymbolicLink() ? readlinkSync(file, 'buffer') : readFileSync(file);
+    return { version: contentVersion(mode, content), changedAt, content };
+  } catch (error) {
+    return errnoOf(error) === 'ENOENT' ? { version: ABSENT, changedAt } : unread;
+  }
+}

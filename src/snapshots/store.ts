@@ -1,0 +1,29 @@
+import { readFileSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Checkout } from '../git/checkout.ts';
+import { checkedOutContent } from '../git/objects.ts';
+import { ABSENT, Mode, type Version, idOf, modeOf } from '../git/version.ts';
+import type { FileState } from '../git/work-tree.ts';
+import { ifPresent, writeWhole } from '../state/files.ts';
+
+// Plain files outside git's object store: no push, bundle or clone can take them along.
+function fileOf(checkout: Checkout, version: Version): string {
+  return join(checkout.stateDir, 'snapshots', 'contents', idOf(version));
+}
+
+/** Keeps a file's content, or renews it if it is kept already. */
+export function keep(checkout: Checkout, { version, content }: Pick<FileState, 'version' | 'content'>): void {
+  if (!content) return;
+  const file = fileOf(checkout, version);
+  const now = new Date();
+  if (!ifPresent(() => (utimesSync(file, now, now), true))) writeWhole(file, content);
+}
+
+/** The bytes of a version as they were on disk: from a snapshot, or else from git. */
+export function contentOf(checkout: Checkout, path: string, version: Version): Buffer | undefined {
+  if (version === ABSENT) return Buffer.alloc(0);
+  if (modeOf(version) === Mode.submodule) return undefined;
+  return (
+    ifPresent(() => readFileSync(fileOf(checkout, version))) ?? checkedOutContent(checkout, path, version)
+  );
+}

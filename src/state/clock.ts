@@ -1,0 +1,6 @@
+let last = 0;
+
+/** Milliseconds since 1970, never the same twice in one process, so that records keep their order. */
+export function tick(): number {
+  return (last = Math.max(Date.now(), last + 1 / 128));
+}
