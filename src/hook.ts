@@ -1,1 +1,27 @@
-export {};
+// The entry point of all hooks. They run hundreds of times an hour, so each loads only what it needs.
+import { Exit, Failure } from './failure.ts';
+import { printableLines } from './text/printable.ts';
+
+async function runHook(name: string): Promise<number> {
+  if (!['pre-commit', 'reference-transaction', 'landed'].includes(name)) {
+    const { runAgentHook } = await import('./agents/agent-hook.ts');
+    await runAgentHook(name);
+    return Exit.done;
+  }
+  if (process.env.MAJORDOMUS_PROBE) {
+    process.stderr.write(`majordomus: probe ${printableLines(process.env.MAJORDOMUS_PROBE)}\n`);
+    return Exit.refused;
+  }
+  const hooks = await import('./guard/git-hooks.ts');
+  if (name === 'pre-commit') return (await hooks.preCommit()).refused.length > 0 ? Exit.refused : Exit.done;
+  return name === 'landed' ? hooks.landed() : hooks.referenceTransaction();
+}
+
+runHook(process.argv.at(-1) ?? '').then(
+  (code) => (process.exitCode = code),
+  (error: unknown) => {
+    const { code, message, hint } = Failure.from(error);
+    process.stderr.write(`${printableLines(`majordomus: ${message}${hint ? `\n${hint}` : ''}`)}\n`);
+    process.exitCode = code;
+  },
+);

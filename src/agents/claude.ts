@@ -1,0 +1,88 @@
+import { resolve } from 'node:path';
+import { type Adapter, type FileEdit, type Happened, fieldsIn, textOf } from './event.ts';
+
+type Fields = Record<string, unknown>;
+
+const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
+
+export const claude: Adapter = {
+  read(payload) {
+    const id = textOf(payload.session_id);
+    const cwd = textOf(payload.cwd) ?? process.cwd();
+    const happened = happenedIn(payload, cwd);
+    const session = id && { client: 'claude', id, pid: Number(process.env.CLAUDE_PID) || undefined };
+    return session && happened
+      ? { ...happened, session, cwd, project: process.env.CLAUDE_PROJECT_DIR }
+      : undefined;
+  },
+
+  answer({ hook_event_name: hookEventName }, { context, deny }) {
+    if (!context && !deny) return undefined;
+    const decision = deny && { permissionDecision: 'deny', permissionDecisionReason: deny };
+    return { hookSpecificOutput: { hookEventName, ...decision, additionalContext: context } };
+  },
+};
+
+function happenedIn(payload: Fields, cwd: string): Happened | undefined {
+  const idsIn = (list: unknown, key: string): string[] | undefined =>
+    Array.isArray(list) ? list.flatMap((item) => textOf(fieldsIn(item)[key]) ?? []) : undefined;
+  switch (payload.hook_event_name) {
+    case 'SessionStart':
+      return { kind: 'session-start' };
+    case 'SessionEnd':
+      // These two start another session in the same process, which is the same peer.
+      return ['clear', 'resume'].includes(String(payload.reason)) ? undefined : { kind: 'session-end' };
+    case 'UserPromptSubmit':
+      return { kind: 'prompt', finished: textOf(payload.prompt)?.match(/(?<=<tool-use-id>)[^<]+/g) ?? [] };
+    case 'PostToolBatch':
+      return { kind: 'calls-over', calls: idsIn(payload.tool_calls, 'tool_use_id') ?? [] };
+    case 'Stop':
+    case 'SubagentStop': {
+      const tasks = payload.background_tasks;
+      const going =
+        Array.isArray(tasks) &&
+        tasks.filter((task) => !/^(completed|failed|killed)$/.test(String(fieldsIn(task).status)));
+      return { kind: 'turn-end', agent: textOf(payload.agent_id), running: idsIn(going, 'id') };
+    }
+    case 'PreToolUse':
+    case 'PostToolUse':
+    case 'PostToolUseFailure':
+      return toolCallIn(payload, cwd);
+    default:
+      return undefined;
+  }
+}
+
+function toolCallIn(payload: Fields, cwd: string): Happened | undefined {
+  const [input, response] = [fieldsIn(payload.tool_input), fieldsIn(payload.tool_response)];
+  const before = payload.hook_event_name === 'PreToolUse';
+  const agent = textOf(payload.agent_id);
+  const command = textOf(input.command);
+  const file = textOf(input.file_path) ?? textOf(input.notebook_path);
+  const call = textOf(payload.tool_use_id) ?? command ?? file ?? '';
+  if (payload.tool_name === 'Bash' && command) {
+    if (before)
+      return { kind: 'before-shell', call, agent, command, background: input.run_in_background === true };
+    const duration = typeof payload.duration_ms === 'number' ? payload.duration_ms : undefined;
+    // Not the input's flag: a command that passes its timeout moves to the background too.
+    return { kind: 'after-shell', call, command, duration, background: textOf(response.backgroundTaskId) };
+  }
+  if (!file || !EDIT_TOOLS.includes(String(payload.tool_name))) return undefined;
+  const edits = [
+    { file: resolve(cwd, file), apply: effectOf(input), original: textOf(response.originalFile) },
+  ];
+  if (before) return { kind: 'before-edit', call, agent, edits };
+  return { kind: 'after-edit', call, edits, failed: payload.hook_event_name === 'PostToolUseFailure' };
+}
+
+function effectOf({
+  content,
+  old_string: old,
+  new_string: replacement,
+  replace_all: all,
+}: Fields): FileEdit['apply'] {
+  if (typeof content === 'string') return () => content;
+  if (typeof old !== 'string' || typeof replacement !== 'string') return undefined;
+  return (text) =>
+    all === true ? text.replaceAll(old, () => replacement) : text.replace(old, () => replacement);
+}

@@ -1,0 +1,56 @@
+// What every client's hooks come down to.
+import type { Session } from '../board/peers/identity.ts';
+
+export interface FileEdit {
+  /** Absolute. */
+  file: string;
+  /** The file's text after the edit, given its text before, where the payload tells. */
+  apply?(before: string): string;
+  /** After the edit: the text that the tool found. */
+  original?: string;
+}
+
+/** `call` pairs a tool call's two events. `agent` names the subagent that made it. */
+export type Happened =
+  | { kind: 'session-start' }
+  | { kind: 'session-end' }
+  /** `finished` lists background commands that have ended, by call. */
+  | { kind: 'prompt'; finished: string[] }
+  | { kind: 'before-edit'; call: string; agent?: string; edits: FileEdit[] }
+  | { kind: 'after-edit'; call: string; edits: FileEdit[]; failed?: boolean }
+  | { kind: 'before-shell'; call: string; agent?: string; command: string; background?: boolean }
+  /** `background` is the client's id for a command that goes on running. */
+  | { kind: 'after-shell'; call: string; command: string; duration?: number; background?: string }
+  /** These calls are over. One that had no "after" was denied. */
+  | { kind: 'calls-over'; calls: string[] }
+  /** `running` lists the background commands that go on, by the client's id, if it tells. */
+  | { kind: 'turn-end'; agent?: string; running?: string[] };
+
+export type AgentEvent = Happened & {
+  session: Session;
+  cwd: string;
+  /** Where the session was started. Its shell may have left the repository since. */
+  project?: string;
+};
+
+export interface Reply {
+  /** For the agent's context. */
+  context?: string;
+  /** Why the tool call must not run. */
+  deny?: string;
+}
+
+export interface Adapter {
+  /** Undefined for a payload that means nothing to us. */
+  read(payload: Record<string, unknown>): AgentEvent | undefined;
+  /** The JSON for the client, if there is anything to say. */
+  answer(payload: Record<string, unknown>, reply: Reply): object | undefined;
+}
+
+export function textOf(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+export function fieldsIn(value: unknown): Record<string, unknown> {
+  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
+}

@@ -1,0 +1,90 @@
+// Sends an agent's event to the board of each checkout that it concerns.
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { type Board, readBoard } from '../board/board.ts';
+import { depart, firstTelling, join } from '../board/peers/membership.ts';
+import { pruneDead } from '../board/tidy.ts';
+import { DEFAULTS, loadConfig } from '../config/config.ts';
+import { Failure } from '../failure.ts';
+import { type Checkout, findCheckout } from '../git/checkout.ts';
+import { collect, showLetter } from '../mail/mail.ts';
+import type { Effect } from '../shell/effect.ts';
+import { printable } from '../text/printable.ts';
+import { afterEdit, beforeEdit } from './edits.ts';
+import type { AgentEvent, Reply } from './event.ts';
+import { greeting } from './greeting.ts';
+import { afterShell, beforeShell, closeCalls } from './shell-calls.ts';
+import { signalsOf } from './signals.ts';
+
+export async function handle(event: AgentEvent): Promise<Reply> {
+  const effect =
+    'command' in event
+      ? (await import('../shell/read-command.ts')).readCommand(event.command, event.cwd)
+      : undefined;
+  const signals = signalsOf({ session: event.session });
+  const context: string[] = [];
+  for (const checkout of checkoutsOf(event, effect)) {
+    // A broken config must not stop writes from being seen.
+    const config = await loadConfig(checkout.root).catch((error: unknown) => ({
+      ...DEFAULTS,
+      warnings: [Failure.from(error).message],
+    }));
+    const board = readBoard(checkout, config, signals);
+    context.push(...act(board, event, effect));
+    if (event.kind === 'turn-end' || event.kind === 'calls-over' || !board.me.peer?.live) continue;
+    context.push(...collect(checkout, board.me.name).map(showLetter));
+    for (const warning of config.warnings)
+      if (firstTelling(board, warning)) context.push(`majordomus: ${printable(warning)}`);
+  }
+  return { context: context.join('\n') || undefined };
+}
+
+/** The checkouts that an event writes in or, failing that, happens in. Other repositories count only if they have a board. */
+function checkoutsOf(event: AgentEvent, effect: Effect | undefined): Checkout[] {
+  const home = findCheckout(event.cwd) ?? (event.project ? findCheckout(event.project) : undefined);
+  const files =
+    'edits' in event ? event.edits.map(({ file }) => file) : (effect?.names.map(({ path }) => path) ?? []);
+  const opens = event.kind === 'before-shell' || 'edits' in event;
+  const folders = [
+    ...files.map((file) => dirname(file)),
+    ...(effect?.folders ?? []),
+    ...(opens ? [] : [event.cwd, event.project ?? event.cwd]),
+  ];
+  const found = [...new Set(folders)].flatMap((folder) => findCheckout(folder) ?? []);
+  const ours = found.filter(({ stateDir }) => stateDir === home?.stateDir || existsSync(stateDir));
+  // One board closes the calls of all its worktrees.
+  const distinct = new Map(
+    ours.toReversed().map((checkout) => [opens ? checkout.root : checkout.stateDir, checkout]),
+  );
+  if (home && (distinct.size === 0 || distinct.has(home.stateDir))) distinct.set(home.stateDir, home);
+  return [...distinct.values()];
+}
+
+/** Gives the lines for the agent's context. */
+function act(board: Board, event: AgentEvent, effect: Effect | undefined): string[] {
+  const writes = 'edits' in event || (event.kind === 'before-shell' && effect?.writes !== 'nothing');
+  // After `leave`, only a write or a new session brings the peer back.
+  const returns = writes || event.kind === 'session-start';
+  if (returns || (!board.me.peer?.leftAt && event.kind !== 'session-end')) join(board, { watched: true });
+
+  switch (event.kind) {
+    case 'session-start':
+      pruneDead(board);
+      return [greeting(board)];
+    case 'before-edit':
+      return beforeEdit(board, event);
+    case 'after-edit':
+      afterEdit(board, event);
+      return [];
+    case 'before-shell':
+      if (effect) beforeShell(board, event, effect);
+      return [];
+    case 'after-shell':
+      afterShell(board, event);
+      return [];
+    default:
+      closeCalls(board, event);
+      if (event.kind === 'session-end') depart(board);
+      return [];
+  }
+}

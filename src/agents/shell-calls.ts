@@ -1,0 +1,131 @@
+// A shell command's call: the dirty paths are scanned before and after it.
+import type { Board } from '../board/board.ts';
+import { type Call, type ShellCall, dropCall, momentBefore, openCall, tiesOf } from '../board/holds/calls.ts';
+import { recordSightings } from '../board/peers/membership.ts';
+import type { Sighting } from '../board/peers/records.ts';
+import { pruneDead, settleOwn } from '../board/tidy.ts';
+import { checkoutRootedAt } from '../git/checkout.ts';
+import { pathWithin } from '../git/paths.ts';
+import { readFileState, statOf } from '../git/work-tree.ts';
+import type { Effect } from '../shell/effect.ts';
+import { scan } from '../snapshots/scan.ts';
+import { tick } from '../state/clock.ts';
+import { SECOND } from '../text/duration.ts';
+import type { AgentEvent } from './event.ts';
+
+// Between a command's end and our look at the files lies the start of a hook, on a machine that may be busy.
+const HOOK_DELAY = 5 * SECOND;
+
+export function beforeShell(
+  board: Board,
+  event: AgentEvent & { kind: 'before-shell' },
+  effect: Effect,
+): void {
+  if (effect.writes === 'nothing') return;
+  const { checkout, me } = board;
+  const began = tick();
+  const found = scan(checkout);
+  settleOwn(board, found, began);
+  const names = effect.names.flatMap((name) => {
+    const path = pathWithin(checkout, name.path);
+    return path === undefined ? [] : [{ ...name, path }];
+  });
+  // A commit's hooks may reformat what the committer has changed.
+  const own = (): string[] => [
+    ...new Set(me.peer?.sightings.filter(({ t }) => t !== 'released').map(({ path }) => path)),
+  ];
+  const commits = effect.writes === 'own' || /\bcommit\b/.test(event.command);
+  openCall(checkout, {
+    kind: 'shell',
+    id: event.call,
+    peer: me.name,
+    pid: event.session.pid ?? 0,
+    agent: event.agent,
+    checkout: checkout.root,
+    at: found.at,
+    seen: Object.fromEntries(found.seen),
+    names,
+    only: effect.writes === 'own' || effect.onlyNamed ? (commits ? own() : []) : undefined,
+    background: event.background ? '' : undefined,
+  });
+}
+
+function ownCalls({ calls, me }: Board): Call[] {
+  return calls.filter((call) => call.peer === me.name);
+}
+
+export function afterShell(
+  board: Board,
+  { call: id, duration, background }: AgentEvent & { kind: 'after-shell' },
+): void {
+  for (const call of ownCalls(board)) {
+    if (call.id !== id || call.kind !== 'shell') continue;
+    if (background === undefined) close(board, call, duration);
+    else {
+      openCall(board.checkout, { ...call, background });
+      if (call.background === undefined) dropCall(board.checkout, call);
+    }
+  }
+}
+
+/** Ends the calls that an event shows to be over, although no "after" came for them. */
+export function closeCalls(board: Board, event: AgentEvent): void {
+  for (const call of ownCalls(board)) {
+    const task = call.kind === 'shell' ? call.background : undefined;
+    if (!isOver(call, task, event)) continue;
+    // Without a task id a call never ran, if its batch is over. At a turn's end we know less: its hook may have been lost.
+    if (call.kind === 'edit' || (event.kind === 'calls-over' && !task)) dropCall(board.checkout, call);
+    else close(board, task ? call : { ...call, background: '' });
+  }
+}
+
+function isOver(call: Call, task: string | undefined, event: AgentEvent): boolean {
+  switch (event.kind) {
+    case 'prompt':
+      return event.finished.includes(call.id);
+    case 'calls-over':
+      return !task && event.calls.includes(call.id);
+    case 'turn-end':
+      return task ? event.running?.includes(task) === false : call.agent === event.agent;
+    default:
+      return event.kind === 'session-end';
+  }
+}
+
+function close(home: Board, call: ShellCall, duration?: number): void {
+  const checkout = checkoutRootedAt(call.checkout);
+  if (checkout) {
+    const board = { ...home, checkout };
+    const began = tick();
+    const { head, dirty, seen, at } = scan(checkout);
+    const tieOf = tiesOf(call, duration ?? began - call.at);
+    // The time before that went on waiting for permission.
+    const startedAt = duration === undefined ? 0 : began - duration - HOOK_DELAY;
+    const heads = new Map(dirty.map((entry) => [entry.path, entry.head]));
+    const sightings = [...new Set([...seen.keys(), ...Object.keys(call.seen)])].flatMap(
+      (path): Sighting[] => {
+        const { version, changedAt } = seen.get(path) ?? readFileState(checkout, path);
+        const before = momentBefore(call, path, heads.get(path) ?? version);
+        const t = before.version !== version && tieOf(path);
+        if (!t || (t !== 'named' && (statOf(checkout, path)?.ctimeMs ?? changedAt) < startedAt)) return [];
+        return [
+          {
+            t,
+            checkout: checkout.root,
+            path,
+            head,
+            before,
+            at,
+            version,
+            changedAt,
+            clean: seen.has(path) ? undefined : true,
+          },
+        ];
+      },
+    );
+    recordSightings(board, sightings);
+    settleOwn(board, { head, dirty }, began);
+    if (dirty.length < Object.keys(call.seen).length) pruneDead(board);
+  }
+  dropCall(home.checkout, call);
+}

@@ -1,0 +1,42 @@
+// What follows from a judgement, the same for `majordomus commit` and the git hooks.
+import type { Board } from '../board/board.ts';
+import { eventsBy } from '../board/events.ts';
+import { remember } from '../board/peers/membership.ts';
+import { Exit, Failure } from '../failure.ts';
+import { type Landing, noteCarries } from '../ledger/carries.ts';
+import { appendEvents } from '../ledger/ledger.ts';
+import { listed } from '../text/printable.ts';
+import type { Judgement } from './judge.ts';
+
+export function requireInScope(board: Board, { outOfScope }: Judgement): void {
+  if (outOfScope.length === 0) return;
+  throw new Failure(
+    Exit.nothingToDo,
+    `outside the strict scope of ${board.me.name} (${listed(board.me.peer?.scope ?? [])}): ${listed(outOfScope)}`,
+    'Commit without those paths, or widen the scope with "majordomus announce --scope".',
+  );
+}
+
+export function recordRefusal(board: Board, { refused }: Pick<Judgement, 'refused'>): void {
+  // A refusal stands even where it cannot be written down.
+  unlessDiskFails(() => appendEvents(board.checkout, eventsBy(board, 'refuse', refused)));
+}
+
+/** To be called just before the ref moves. Gives the key for `settleCarry`. */
+export function recordIntent(board: Board, { carried }: Judgement, landing: Landing, owner: number): string {
+  if ('commit' in landing) recordAuthorship(board, landing.commit);
+  return noteCarries(board.checkout, landing, eventsBy(board, 'carry', carried), owner);
+}
+
+/** So that nobody else amends the commit, or undoes it from a stale index. */
+export function recordAuthorship(board: Board, commit: string): void {
+  if (board.me.peer?.live) unlessDiskFails(() => remember(board, [{ t: 'committed', commit }]));
+}
+
+function unlessDiskFails(write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    if (!(error instanceof Error && 'syscall' in error)) throw error;
+  }
+}

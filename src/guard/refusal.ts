@@ -1,0 +1,158 @@
+// The words of a refusal. An agent acts on them, so the safe way comes first, and each command can be pasted.
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import type { Board } from '../board/board.ts';
+import { type Hold, isFirm } from '../board/holds/hold.ts';
+import type { HeldPath } from '../board/verdict.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { operationUnderWay } from '../git/operation.ts';
+import { pathToType } from '../git/paths.ts';
+import { writeWhole } from '../state/files.ts';
+import { ago, roughly } from '../text/duration.ts';
+import { printable, shellWord } from '../text/printable.ts';
+
+/** The commit that was tried, so that the suggested ones can repeat it. */
+export interface Attempt {
+  cwd: string;
+  message?: string;
+  amend?: boolean;
+  /** `--as`, if it was typed. */
+  as?: string;
+  /** Words that chose the commit's paths, such as `-a`. */
+  selection?: string[];
+  /** Why `--mine` could not take the caller's lines alone. */
+  details?: string[];
+  /** What it carried already. */
+  carry?: readonly string[];
+}
+
+const MAX_LISTED = 20;
+const MAX_PASTED_MESSAGE = 100;
+const COLUMN = 31;
+
+const BECAUSE: Record<Hold['evidence'], string> = {
+  wrote: 'wrote it',
+  took: 'took it, changed',
+  ran: 'changed during its command',
+  observed: 'observed, changed',
+  declared: 'in its scope, changed',
+  inferred: 'changed by no watched agent',
+  committed: 'committed it',
+};
+
+export function describeHold({ evidence, at }: Pick<Hold, 'evidence' | 'at'>): string {
+  return `${BECAUSE[evidence]} ${ago(at)}`;
+}
+
+/** How to call us from this checkout's shell. */
+export function programName(checkout: Checkout): string {
+  const local = join(checkout.root, 'node_modules', '.bin');
+  if (!existsSync(join(local, 'majordomus'))) return 'majordomus';
+  // Hook managers and npx put the local folder on PATH for us, but not for the reader.
+  const folders = (process.env.PATH ?? '')
+    .split(delimiter)
+    .filter((folder) => !folder.includes('node_modules'));
+  return folders.some((folder) => existsSync(join(folder, 'majordomus'))) ? 'majordomus' : 'npx majordomus';
+}
+
+/** Each holder with its paths. */
+export function describeHolders(board: Board, held: readonly HeldPath[]): string[] {
+  const keyOf = ({ peer, evidence, elsewhere }: HeldPath): string =>
+    [peer, evidence === 'committed', elsewhere?.machine, elsewhere?.checkout].join('\0');
+  return [...new Set(held.map(keyOf))].flatMap((key) => {
+    const paths = held.filter((hold) => keyOf(hold) === key);
+    const shown = paths.slice(0, MAX_LISTED);
+    const width = Math.min(50, Math.max(...shown.map(({ path }) => printable(path).length)));
+    const rows = shown.map((hold) => `  ${printable(hold.path).padEnd(width)}    ${describeHold(hold)}`);
+    const more = paths.length > shown.length ? [`  and ${paths.length - shown.length} more`] : [];
+    return [headingOf(board, paths[0] as HeldPath), ...rows, ...more];
+  });
+}
+
+function headingOf(board: Board, { peer: name, evidence, elsewhere }: HeldPath): string {
+  const peer = elsewhere?.machine === undefined ? board.peers.find((each) => each.name === name) : undefined;
+  const details = [
+    evidence === 'inferred' && 'a person, or an agent without hooks',
+    peer?.tty,
+    peer?.intent && JSON.stringify(peer.intent),
+  ];
+  const who = printable(details.some(Boolean) ? `${name} (${details.filter(Boolean).join(', ')})` : name);
+  if (evidence === 'committed')
+    return `${who} is live, and this commit would replace or undo what it committed:`;
+  if (!elsewhere) return `${who} is live in this checkout and has not committed:`;
+  const { machine, checkout, branch, activeAt } = elsewhere;
+  const place = machine === undefined ? `in the worktree ${checkout}` : `on the machine ${machine}`;
+  const state = `${branch ? `branch ${branch}` : 'detached HEAD'}, idle ${roughly(Date.now() - activeAt)}`;
+  return `${who} is live ${printable(`${place} (${state})`)} and has not committed:`;
+}
+
+export function describeRefusal(board: Board, refused: readonly HeldPath[], attempt: Attempt): string {
+  const { checkout } = board;
+  const command = (name: string, ...words: string[]): string =>
+    [programName(checkout), name, ...(attempt.as ? ['--as', attempt.as] : []), ...words].join(' ');
+  const typed = (paths: readonly string[]): string[] =>
+    [...new Set(paths)].map((path) => shellWord(pathToType(checkout, attempt.cwd, path)));
+  const pathsOf = (holds: readonly HeldPath[]): string[] => typed(holds.map(({ path }) => path));
+  const message = messageWords(board, attempt);
+  const amend = attempt.amend ? ['--amend', ...(message.length > 0 ? [] : ['--no-edit'])] : [];
+  const local = refused.filter((hold) => !hold.elsewhere && hold.evidence !== 'committed');
+  const committed = refused.filter((hold) => hold.evidence === 'committed');
+  const firm = new Set(local.filter(isFirm).map(({ path }) => path));
+  const doubtful = local.filter(({ path }) => !firm.has(path));
+  const operation = operationUnderWay(checkout);
+  const { details = [] } = attempt;
+
+  const lines = ['majordomus: commit refused (exit 15)', ...describeHolders(board, refused), ...details, ''];
+  const offer = (label: string, line: string): void => {
+    lines.push(
+      label.length < COLUMN ? label.padEnd(COLUMN) + line : `${label}\n${' '.repeat(COLUMN)}${line}`,
+    );
+  };
+  if (local.length > 0) lines.push('Leave those files as they are: do not stash, restore or reset them.');
+  if (operation && local.length > 0) {
+    offer(
+      `Unstage them, which keeps their content, then go on with the ${operation}:`,
+      `git reset -q -- ${pathsOf(local).join(' ')}`,
+    );
+  } else if (details.length > 0) {
+    lines.push(
+      'Ask the holder to release the file or to commit it for you both. Your other files can be committed by name.',
+    );
+  } else if (local.length + committed.length > 0) {
+    const label =
+      committed.length > 0 ? 'Make a new commit of only your own work:' : 'Commit only your own work:';
+    offer(label, command('commit', '--mine', ...(committed.length > 0 ? [] : amend), ...message));
+  }
+  if (doubtful.length > 0)
+    offer(
+      'If you made these changes yourself, say so and commit again:',
+      command('take', ...pathsOf(doubtful)),
+    );
+  if (local.length + committed.length < refused.length)
+    lines.push('Wait until the holder in the other checkout has committed, or commit without those paths.');
+  const carry = typed([...(attempt.carry ?? []), ...refused.map(({ path }) => path)]);
+  const label =
+    local.length + committed.length > 0
+      ? 'Only if you were asked to commit theirs too (recorded in the ledger):'
+      : 'To commit your version anyway (recorded in the ledger):';
+  const carryWords =
+    carry.length > MAX_LISTED ? ['--carry', 'PATH', '...'] : carry.flatMap((path) => ['--carry', path]);
+  offer(label, command('commit', ...carryWords, ...amend, ...message, ...(attempt.selection ?? [])));
+  return lines.join('\n');
+}
+
+function messageWords({ checkout, me }: Board, { message }: Attempt): string[] {
+  const text = message?.trim();
+  if (!text) return [];
+  if (text.length <= MAX_PASTED_MESSAGE && text === printable(text)) return ['-m', shellWord(text)];
+  const file = join(checkout.stateDir, 'messages', `${me.name}.txt`);
+  writeWhole(file, `${text}\n`);
+  return ['-F', shellWord(file)];
+}
+
+export function describeWarned(board: Board, warned: readonly HeldPath[]): string {
+  return [
+    'these paths are being changed elsewhere too, so expect to merge.',
+    ...describeHolders(board, warned),
+  ].join('\n');
+}
