@@ -9,8 +9,10 @@ export interface Call {
   json: boolean;
   /** The operands, and whatever follows `--`, exactly as typed. */
   operands: string[];
-  /** Prints a warning on stderr now, and adds it to the JSON document. */
+  /** Prints a warning on stderr, and adds it to the JSON document. */
   warn(message: string): void;
+  /** Prints a notice or a peer's message on stderr, and adds it to the JSON document. */
+  tell(line: string): void;
 }
 
 /** A command's answer. Under `--json` the document is printed, and otherwise the text. */
@@ -34,6 +36,8 @@ export interface Command<Options = unknown> {
   summary: string;
   /** Command lines without the program's name, each with what it does. */
   examples: [line: string, effect: string][];
+  /** Rewrites the command line before yargs reads it. */
+  spellOut?(words: string[]): string[];
   options?(parser: Argv): Argv<Options>;
   /** Loads anything heavy with `await import`, so that other commands do not pay for it. */
   run(call: Call, options: Options): Report | Promise<Report>;

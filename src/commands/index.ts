@@ -1,12 +1,23 @@
+import { announce } from './announce.ts';
 import { bridge } from './bridge.ts';
+import { check } from './check.ts';
 import { collisionCheck } from './collision-check.ts';
 import type { Command, CommandGroup } from './command.ts';
+import { commit } from './commit.ts';
+import { context } from './context.ts';
+import { diff } from './diff.ts';
 import { doctor } from './doctor.ts';
+import { hook } from './hook.ts';
 import { init } from './init.ts';
-import { serve } from './serve.ts';
-import { uninstall } from './uninstall.ts';
+import { leave } from './leave.ts';
+import { ledger } from './ledger.ts';
 import { nc } from './nc/index.ts';
+import { release } from './release.ts';
+import { run } from './run.ts';
+import { serve } from './serve.ts';
+import { take } from './take.ts';
 import { task } from './task/index.ts';
+import { uninstall } from './uninstall.ts';
 
 /** In the order of `--help`. */
 export const COMMANDS: (Command | CommandGroup)[] = [
@@ -16,6 +27,17 @@ export const COMMANDS: (Command | CommandGroup)[] = [
   doctor,
 
   // The board
+  announce,
+  context,
+  check,
+  commit,
+  diff,
+  take,
+  release,
+  leave,
+  run,
+  ledger,
+  hook,
 
   // Other machines
   nc,

@@ -4,6 +4,7 @@ import yargs, { type ArgumentsCamelCase, type Argv } from 'yargs';
 import { Exit, Failure } from '../failure.ts';
 import { packageVersion } from '../package.ts';
 import { printable, printableJson, printableLines } from '../text/printable.ts';
+import { Asides } from './asides.ts';
 import { type Call, type Command, type CommandGroup, type Report, VALUE } from './command.ts';
 
 type Chosen = { command: Command; title: string; parsed: ArgumentsCamelCase };
@@ -14,27 +15,32 @@ export async function runProgram(
   commands: (Command | CommandGroup)[],
   words: string[],
 ): Promise<void> {
-  const warnings: string[] = [];
-  const warn = (message: string): void => {
-    if (warnings.includes(message)) return;
-    warnings.push(message);
-    process.stderr.write(`${name}: warning: ${printableLines(message)}\n`);
-  };
+  const asides = new Asides(name);
   // Known before parsing, since a usage error is a JSON document too.
   let json = words.slice(0, words.includes('--') ? words.indexOf('--') : undefined).includes('--json');
   let report: Report;
   try {
     let chosen: Chosen | undefined;
-    await programParser(name, commands, (choice) => (chosen = choice)).parseAsync(words);
+    await programParser(name, commands, (choice) => (chosen = choice)).parseAsync(
+      spelledOut(commands, words),
+    );
     if (!chosen) return;
     json = chosen.parsed.json === true;
-    report = await chosen.command.run(callOf(chosen, warn), chosen.parsed);
+    report = await chosen.command.run(callOf(chosen, asides), chosen.parsed);
   } catch (error) {
     const { code, message, hint } = Failure.from(error);
     const complaint = printableLines(`${name}: ${message}${hint ? `\n${hint}` : ''}`);
     report = { json: { error: { code, message, hint } }, complaint, exit: code };
   }
-  print(report, json, warnings);
+  print(report, json, asides);
+}
+
+function spelledOut(commands: (Command | CommandGroup)[], words: string[]): string[] {
+  const name = words.find(
+    (word, at) => !word.startsWith('-') && !['-C', '--as'].includes(words[at - 1] ?? ''),
+  );
+  const command = commands.find((each) => each.name === name);
+  return (command && 'run' in command && command.spellOut?.(words)) || words;
 }
 
 export function programParser(
@@ -94,7 +100,7 @@ function register(
   return parser.strictCommands().demandCommand(1, 'name a command');
 }
 
-function callOf({ command, title, parsed }: Chosen, warn: Call['warn']): Call {
+function callOf({ command, title, parsed }: Chosen, asides: Asides): Call {
   const operands = parsed._.slice(title.split(' ').length - 1).map(String);
   const expected = command.operands?.split(' ').filter((word) => word !== '--') ?? [];
   const missing = expected.filter((word) => !word.startsWith('['))[operands.length];
@@ -105,23 +111,20 @@ function callOf({ command, title, parsed }: Chosen, warn: Call['warn']): Call {
   const cwd = resolve((parsed.C as string | undefined) ?? '.');
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw usageError(`-C: no folder ${cwd}`, title);
-  return { cwd, as: parsed.as as string | undefined, json: parsed.json === true, operands, warn };
+  return { cwd, as: parsed.as as string | undefined, json: parsed.json === true, operands, ...asides.voices };
 }
 
 function usageError(message: string, title: string): Failure {
   return new Failure(Exit.usage, message, `See "${title} --help".`);
 }
 
-function print(
-  { json, text, complaint, exit = Exit.done }: Report,
-  asJson: boolean,
-  warnings: string[],
-): void {
+function print({ json, text, complaint, exit = Exit.done }: Report, asJson: boolean, asides: Asides): void {
   // A reader such as `head` may leave early.
   process.stdout.on('error', () => {});
   if (complaint) process.stderr.write(`${complaint}\n`);
+  asides.flush();
   if (asJson) {
-    const document = { ok: exit === Exit.done, ...json, ...(warnings.length > 0 && { warnings }) };
+    const document = { ok: exit === Exit.done, ...json, ...asides.json };
     process.stdout.write(`${printableJson(document)}\n`);
   } else if (text) process.stdout.write(`${text}\n`);
   process.exitCode = exit;

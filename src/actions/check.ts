@@ -1,0 +1,36 @@
+import { type Overview, overview } from '../board/overview.ts';
+import { requireInScope } from '../guard/enforce.ts';
+import { type Judgement, judge } from '../guard/judge.ts';
+import { statOf } from '../git/work-tree.ts';
+import { isGlob, matcher } from '../text/glob.ts';
+import { arrive } from './announce.ts';
+import type { Visit } from './visit.ts';
+
+/** Observes, then judges a commit of the staged paths, or of these. */
+export async function check(
+  { board, paths }: Visit,
+  typed: readonly string[],
+): Promise<Judgement & { observed: string[] }> {
+  const named = paths(typed);
+  const { observed, here } = arrive(board);
+  const { head } = here;
+  const isNamed = matcher(named);
+  const differences = here.paths.filter((state) =>
+    named.length > 0 ? isNamed(state.path) : state.staged !== state.head,
+  );
+  // A file that is clean here can still be held in another checkout, which is worth knowing before one starts on it.
+  const planned = named.filter((path) => !isGlob(path) && !statOf(board.checkout, path)?.isDirectory());
+  const judgement = await judge(board, {
+    head,
+    differences,
+    planned,
+    view: named.length > 0 ? 'all' : 'staged',
+  });
+  if (judgement.refused.length === 0) requireInScope(board, judgement);
+  return { ...judgement, observed };
+}
+
+export async function checkOverlaps({ board }: Visit): Promise<Overview & { observed: string[] }> {
+  const { observed, here } = arrive(board);
+  return { ...overview(board, undefined, here), observed };
+}

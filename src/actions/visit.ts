@@ -1,0 +1,39 @@
+// src/actions/ is what the CLI and the MCP server both do: each action takes a visit and gives plain data.
+import { signalsOf } from '../agents/signals.ts';
+import { type Board, openBoard, warningsOf } from '../board/board.ts';
+import type { Signals } from '../board/peers/identity.ts';
+import { renew } from '../board/peers/membership.ts';
+import { requireCheckout } from '../git/checkout.ts';
+import { typedPath } from '../git/paths.ts';
+import { mendHooks } from '../install/mend.ts';
+import { settleLeftCarries } from '../ledger/carries.ts';
+import { collect, showLetter } from '../mail/mail.ts';
+
+export interface Visitor {
+  cwd: string;
+  as: string | undefined;
+  /** By default, from the environment. */
+  signals?: Signals;
+  warn(message: string): void;
+  /** Passes on a notice or a message. */
+  tell(line: string): void;
+}
+
+export interface Visit extends Visitor {
+  board: Board;
+  /** Paths as typed, made relative to the root. */
+  paths(typed: readonly string[]): string[];
+}
+
+/** Opens the board for one command, and does what is due in passing. */
+export async function visit(visitor: Visitor): Promise<Visit> {
+  const checkout = requireCheckout(visitor.cwd);
+  const board = await openBoard(checkout, visitor.signals ?? signalsOf({ as: visitor.as }));
+  for (const warning of warningsOf(board)) visitor.warn(warning);
+  mendHooks(checkout);
+  renew(board);
+  settleLeftCarries(checkout);
+  for (const name of board.me.names)
+    for (const letter of collect(checkout, name)) visitor.tell(showLetter(letter));
+  return { ...visitor, board, paths: (typed) => typed.map((path) => typedPath(checkout, visitor.cwd, path)) };
+}

@@ -1,0 +1,50 @@
+import * as actions from '../actions/check.ts';
+import { visit } from '../actions/visit.ts';
+import { othersOn } from '../board/board.ts';
+import { Exit } from '../failure.ts';
+import { describeRefusal, describeWarned } from '../guard/refusal.ts';
+import { plural } from '../text/printable.ts';
+import { defineCommand } from './command.ts';
+import { othersIn, showObserved, showOverlaps, whoAmI } from './screens/board.ts';
+import { verdictJson } from './screens/verdict.ts';
+
+export const check = defineCommand({
+  name: 'check',
+  operands: '[PATH...]',
+  summary: 'Give the verdict that a commit of the staged paths, or of these, would get',
+  examples: [['check src/app.ts', 'Exit 0, or 15 if a live peer holds it']],
+  options: (parser) =>
+    parser.option('overlap', { type: 'boolean', describe: 'Only report overlaps, and exit 0' }),
+  async run(call, { overlap }) {
+    const here = await visit(call);
+    const { board } = here;
+    if (overlap) {
+      const view = await actions.checkOverlaps(here);
+      const overlaps = view.overlaps.length > 0 ? showOverlaps(view.overlaps) : ['No overlaps.'];
+      const lines = [
+        whoAmI(board, othersIn(board, view).length),
+        ...showObserved(view.observed, call.as),
+        ...overlaps,
+      ];
+      return { json: view, text: lines.join('\n') };
+    }
+    const verdict = await actions.check(here, call.operands);
+    const { observed, paths, refused, warned } = verdict;
+    const json = { ...verdictJson(board, verdict), observed };
+    const lines = [whoAmI(board, othersOn(board).length), ...showObserved(observed, call.as)];
+    if (warned.length > 0) call.warn(describeWarned(board, warned));
+    if (refused.length > 0) {
+      return {
+        json,
+        text: lines.join('\n'),
+        complaint: describeRefusal(board, refused, call),
+        exit: Exit.refused,
+      };
+    }
+    const allowed =
+      paths.length > 0
+        ? `A commit of ${plural(paths.length, 'path')} would be allowed.`
+        : 'There is nothing to commit.';
+    return { json, text: [...lines, allowed].join('\n') };
+  },
+});

@@ -1,0 +1,111 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { visit } from '../actions/visit.ts';
+import type { CommitRequest } from '../commit/request.ts';
+import { Exit, Failure, errnoOf } from '../failure.ts';
+import { printableLines } from '../text/printable.ts';
+import { REPEATABLE, VALUE, defineCommand } from './command.ts';
+import { reportCommit } from './screens/commit.ts';
+
+const flag = (describe: string, alias?: string): { type: 'boolean'; describe: string; alias?: string } => ({
+  type: 'boolean',
+  describe,
+  alias,
+});
+
+export const commit = defineCommand({
+  name: 'commit',
+  operands: '[PATH...]',
+  summary: "Commit as git does, without taking a live peer's work",
+  examples: [
+    ["commit --mine -m 'Fix the footer'", "Commit all your own work, and nobody else's"],
+    ["commit --carry static/site.css -m 'Restyle'", "Also commit a peer's file, on record"],
+  ],
+  spellOut,
+  options: (parser) =>
+    parser.options({
+      mine: flag('Take the paths, then commit all that you hold, staged or not'),
+      carry: { ...REPEATABLE, describe: "Allow one file of a peer's, and record it in the ledger" },
+      message: { ...REPEATABLE, alias: 'm', describe: 'A paragraph of the message' },
+      file: { ...VALUE, alias: 'F', describe: 'Read the message from a file, or from stdin for -' },
+      all: flag('Also commit the changes of all tracked files', 'a'),
+      amend: flag('Replace the last commit'),
+      edit: flag('Open the editor; --no-edit does not', 'e'),
+      fixup: { ...VALUE, describe: 'Make a fixup of this commit' },
+      signoff: flag('Add a Signed-off-by trailer', 's'),
+      trailer: { ...REPEATABLE, describe: 'Add a trailer, as TOKEN=VALUE' },
+      'gpg-sign': flag('Sign the commit (-SKEY with that key); --no-gpg-sign does not', 'S'),
+      'signing-key': { ...VALUE, hidden: true },
+      verify: flag(
+        "With --no-verify or -n, skip the repository's pre-commit and commit-msg hooks. The guard stays.",
+      ),
+      author: { ...VALUE, describe: 'The author, as "Name <email>"' },
+      date: { ...VALUE, describe: 'The author date' },
+      'reset-author': flag('With --amend, become the author'),
+      'allow-empty': flag('Allow a commit that changes nothing'),
+      'dry-run': flag('Only say what would be committed'),
+      quiet: flag('Print nothing on success', 'q'),
+    }),
+  async run(call, options) {
+    const { mine, all, quiet, file, message } = options;
+    if (all && (mine || call.operands.length > 0))
+      throw new Failure(Exit.usage, `-a cannot go with ${mine ? '--mine' : 'paths'}`);
+    if (message && file !== undefined) throw new Failure(Exit.usage, '-m cannot go with -F');
+    const here = await visit(call);
+    const request: CommitRequest = {
+      ...options,
+      paths: here.paths(call.operands),
+      carry: here.paths([
+        ...(options.carry ?? []),
+        ...(process.env.MAJORDOMUS_CARRY?.split(/\r?\n/).filter(Boolean) ?? []),
+      ]),
+      message:
+        file === undefined
+          ? message && Buffer.from(`${message.join('\n\n').replace(/\n$/, '')}\n`)
+          : readMessage(call.cwd, file),
+      trailers: options.trailer,
+      sign: options['signing-key'] ?? options['gpg-sign'],
+      noVerify: options.verify === false,
+      resetAuthor: options['reset-author'],
+      allowEmpty: options['allow-empty'],
+      dryRun: options['dry-run'],
+    };
+    const say = (text: string): void => void process.stderr.write(`majordomus: ${printableLines(text)}\n`);
+    const outcome = await (await import('../commit/commit.ts')).commit(here.board, request, say);
+    const report = reportCommit(here, request, outcome);
+    return quiet && outcome.commit ? { ...report, text: undefined } : report;
+  },
+});
+
+function readMessage(cwd: string, file: string): Buffer {
+  try {
+    return readFileSync(file === '-' ? 0 : resolve(cwd, file));
+  } catch (error) {
+    throw new Failure(Exit.usage, `-F: cannot read ${file} (${errnoOf(error)})`);
+  }
+}
+
+const LONG_WITH_VALUE = /^--(message|file|carry|fixup|trailer|author|date|as)$/;
+const SHORT_WITH_VALUE: Record<string, string> = { m: '--message', F: '--file', C: '-C' };
+
+/** Git's spellings that yargs reads otherwise: `-am text`, `-mtext`, `-SKEY`, `-n`, and a message in quotes of its own. */
+function spellOut(words: string[]): string[] {
+  const spelled: string[] = [];
+  const rest = [...words];
+  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+    const [, flags = '', letter = '', attached = ''] = /^-([aensq]*)([mFSC]?)(.*)$/s.exec(word) ?? [];
+    const [, long = '', value] = /^(--[\w-]+)(?:=(.*))?$/s.exec(word) ?? [];
+    if (word === '--') return [...spelled, word, ...rest];
+    if (LONG_WITH_VALUE.test(long))
+      spelled.push(long, ...(value === undefined ? rest.splice(0, 1) : [value]));
+    else if (long === '--gpg-sign' && value) spelled.push('--signing-key', value);
+    else if (flags + letter === '' || (attached && !letter)) spelled.push(word);
+    else {
+      spelled.push(...flags.split('').map((each) => (each === 'n' ? '--no-verify' : `-${each}`)));
+      if (letter === 'S') spelled.push(...(attached ? ['--signing-key', attached] : ['-S']));
+      else if (letter)
+        spelled.push(SHORT_WITH_VALUE[letter] ?? '', ...(attached ? [attached] : rest.splice(0, 1)));
+    }
+  }
+  return spelled;
+}

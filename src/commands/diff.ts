@@ -1,0 +1,36 @@
+import { visit } from '../actions/visit.ts';
+import { checkPeerName } from '../board/peers/identity.ts';
+import { paint } from '../text/colour.ts';
+import { printableLines } from '../text/printable.ts';
+import { VALUE, defineCommand } from './command.ts';
+
+export const diff = defineCommand({
+  name: 'diff',
+  operands: '[PATH...]',
+  summary: 'Show the uncommitted changes by author',
+  examples: [
+    ['diff --mine', 'Your own changes'],
+    ['diff --peer claude-3f2a src', "One peer's changes below src"],
+  ],
+  options: (parser) =>
+    parser
+      .option('mine', { type: 'boolean', describe: 'Only your own' })
+      .option('peer', { ...VALUE, describe: "Only this peer's" })
+      .conflicts('mine', 'peer'),
+  async run(call, { mine, peer }) {
+    const here = await visit(call);
+    const peers = mine ? here.board.me.names : peer === undefined ? undefined : [checkPeerName(peer)];
+    const changes = await (await import('../actions/diff.ts')).diff(here, call.operands, peers);
+    const sections = changes.map(({ peers: names, patch }) => {
+      const heading = paint(['bold', 'cyan'], `# ${names.join(' and ') || 'unheld'}`);
+      // Piped, it stays a patch that git can apply.
+      return `${heading}\n${process.stdout.isTTY ? coloured(patch) : patch}`;
+    });
+    return { json: { changes }, text: sections.join('').replace(/\n$/, '') };
+  },
+});
+
+function coloured(patch: string): string {
+  const style = (line: string): string => paint(line.startsWith('+') ? 'green' : 'red', line);
+  return printableLines(patch.replaceAll('\r\n', '\n')).replace(/^[+-].*$/gm, style);
+}

@@ -1,0 +1,17 @@
+import * as actions from '../actions/holds.ts';
+import { visit } from '../actions/visit.ts';
+import { listed, printable } from '../text/printable.ts';
+import { defineCommand } from './command.ts';
+
+export const leave = defineCommand({
+  name: 'leave',
+  summary: 'Leave the board now, so that you hold nothing',
+  examples: [['leave', 'End your lease']],
+  async run(call) {
+    const here = await visit(call);
+    const leftovers = await actions.leave(here);
+    const { name } = here.board.me;
+    const left = leftovers.length > 0 ? ` Anyone may now commit ${printable(listed(leftovers))}.` : '';
+    return { json: { me: name, leftovers }, text: `${name} is off the board.${left}` };
+  },
+});

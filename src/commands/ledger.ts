@@ -1,0 +1,41 @@
+import * as actions from '../actions/ledger.ts';
+import { visit } from '../actions/visit.ts';
+import type { LedgerEvent } from '../ledger/ledger.ts';
+import { printable } from '../text/printable.ts';
+import { VALUE, defineCommand } from './command.ts';
+import { table } from './screens/table.ts';
+
+export const ledger = defineCommand({
+  name: 'ledger',
+  summary: 'Show the record of carries, refusals, takes and releases',
+  examples: [['ledger --peer alice --since 2d', 'What alice did, or had done to her work, in two days']],
+  options: (parser) =>
+    parser.options({
+      path: { ...VALUE, describe: 'Only this file, folder or glob' },
+      peer: { ...VALUE, describe: 'Only events by or from this peer' },
+      since: { ...VALUE, describe: 'Only since a duration ago (2h) or a date (2027-01-31)' },
+    }),
+  async run(call, filter) {
+    const events = await actions.ledger(await visit(call), filter);
+    return {
+      json: { events },
+      text: call.json ? '' : table(events.map(rowOf)).join('\n') || 'The ledger has no such events.',
+    };
+  },
+});
+
+function rowOf({ ts, event, by, from, path, commit, branch, elsewhere }: LedgerEvent): string[] {
+  const holder = from
+    ? `${event === 'refuse' ? 'held by' : 'from'} ${from}${elsewhere ? ' (elsewhere)' : ''}`
+    : '';
+  const cells = [
+    `${ts.slice(0, 10)} ${ts.slice(11, 16)}Z`,
+    event,
+    by,
+    path,
+    holder,
+    commit?.slice(0, 7),
+    branch,
+  ];
+  return cells.map((cell) => printable(String(cell ?? '')));
+}

@@ -1,0 +1,19 @@
+import * as actions from '../actions/holds.ts';
+import { visit } from '../actions/visit.ts';
+import { listed, plural, printable } from '../text/printable.ts';
+import { defineCommand } from './command.ts';
+
+export const release = defineCommand({
+  name: 'release',
+  operands: 'GLOB...',
+  summary: 'Give up your holds on these files, folders or globs',
+  examples: [["release '**/*.snap'", 'Let anyone commit what your formatter touched']],
+  async run(call) {
+    const here = await visit(call);
+    const paths = await actions.release(here, call.operands);
+    return {
+      json: { me: here.board.me.name, paths },
+      text: `Released ${plural(paths.length, 'path')}: ${printable(listed(paths))}`,
+    };
+  },
+});

@@ -1,0 +1,151 @@
+import { relative } from 'node:path';
+import type { Board } from '../../board/board.ts';
+import type { Overlap } from '../../board/overlaps.ts';
+import type { HeldEntry, Overview, PeerEntry } from '../../board/overview.ts';
+import { machineName } from '../../board/peers/identity.ts';
+import { paint } from '../../text/colour.ts';
+import { MINUTE, ago, roughly } from '../../text/duration.ts';
+import { listed, plural, printable } from '../../text/printable.ts';
+import { clip, table } from './table.ts';
+
+// With more peers than this, each gets one line.
+const ROOMY = 5;
+const PATHS_A_PEER = 8;
+const MAX_OVERLAPS = 12;
+
+export function whoAmI(board: Board, others: number): string {
+  const you = `You are ${paint('bold', board.me.name)}`;
+  if (others > 0) return `${you}, with ${plural(others, 'other peer')} live.`;
+  return `${you}, and no other peer is live.${board.me.kind === 'person' ? ' To be a separate peer in this terminal, use --as NAME.' : ''}`;
+}
+
+export function othersIn(board: Board, { peers }: Overview): PeerEntry[] {
+  return peers.filter((peer) => peer.live && !isMe(board, peer));
+}
+
+function isMe(board: Board, peer: PeerEntry): boolean {
+  return board.me.names.includes(peer.name) && peer.machine === machineName();
+}
+
+export function showBoard(board: Board, view: Overview, { full }: { full: boolean }): string {
+  const others = othersIn(board, view).toSorted(
+    (a, b) => Math.sign(b.paths.length) - Math.sign(a.paths.length),
+  );
+  const peers = [...view.peers.filter((peer) => peer.live && isMe(board, peer)), ...others];
+  const holders = new Map<string, number>();
+  for (const { path } of peers.flatMap(({ paths }) => paths)) holders.set(path, (holders.get(path) ?? 0) + 1);
+  const isShared = (path: string): boolean => (holders.get(path) ?? 0) > 1;
+  const sections = [
+    [whoAmI(board, others.length)],
+    ...(full || peers.length <= ROOMY
+      ? peers.map((peer) => roomy(board, peer, isShared, full))
+      : [compact(board, peers, isShared)]),
+    showOverlaps(view.overlaps, full),
+    showUnheld(view, full),
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+function nameOf(board: Board, peer: PeerEntry): string {
+  return isMe(board, peer)
+    ? paint(['bold', 'green'], `${peer.name} (you)`)
+    : paint(['bold', 'cyan'], printable(peer.name));
+}
+
+function placeOf(board: Board, { machine, checkout, branch }: PeerEntry): string {
+  const here = machine === machineName();
+  if (here && checkout === board.checkout.root) return '';
+  return printable(`${here ? relative(board.checkout.root, checkout) : machine} [${branch ?? 'detached'}]`);
+}
+
+function idleOf({ activeAt }: PeerEntry): string {
+  const idle = Date.now() - Date.parse(activeAt);
+  return idle < MINUTE ? '' : `idle ${roughly(idle)}`;
+}
+
+function sharedFirst(paths: readonly HeldEntry[], isShared: (path: string) => boolean): HeldEntry[] {
+  return paths.toSorted((a, b) => Number(isShared(b.path)) - Number(isShared(a.path)));
+}
+
+function roomy(board: Board, peer: PeerEntry, isShared: (path: string) => boolean, full: boolean): string[] {
+  const details = [placeOf(board, peer), peer.tty, idleOf(peer), !peer.watched && 'no hooks']
+    .filter(Boolean)
+    .join(' · ');
+  const heading = [
+    nameOf(board, peer),
+    peer.intent && printable(JSON.stringify(peer.intent)),
+    details && paint('dim', details),
+  ];
+  const shown = sharedFirst(peer.paths, isShared).slice(0, full ? Infinity : PATHS_A_PEER);
+  const rows = shown.map(({ path, evidence, changedAt, checkout }) => [
+    isShared(path) ? paint('yellow', printable(path)) : printable(path),
+    evidence,
+    paint('dim', ago(Date.parse(changedAt))),
+    checkout === peer.checkout
+      ? ''
+      : paint('dim', `in ${printable(relative(board.checkout.root, checkout) || '.')}`),
+    isShared(path) ? paint('yellow', 'shared') : '',
+  ]);
+  return [
+    heading.filter(Boolean).join('  '),
+    ...(peer.scope.length > 0
+      ? [`  ${paint('dim', 'scope:')} ${printable(listed(peer.scope, full ? Infinity : 5))}`]
+      : []),
+    ...(rows.length > 0 ? table(rows, '  ') : [paint('dim', '  holds nothing')]),
+    ...(peer.paths.length > shown.length
+      ? [paint('dim', `  and ${peer.paths.length - shown.length} more (--full shows all)`)]
+      : []),
+  ];
+}
+
+function compact(board: Board, peers: readonly PeerEntry[], isShared: (path: string) => boolean): string[] {
+  const rows = peers.map((peer) => {
+    const [first] = sharedFirst(peer.paths, isShared);
+    const more = peer.paths.length > 1 ? ` +${peer.paths.length - 1}` : '';
+    const holds = first ? clip(printable(first.path), 34) + more : '';
+    return [
+      nameOf(board, peer),
+      first && isShared(first.path) ? paint('yellow', `${holds} (shared)`) : holds || paint('dim', '-'),
+      first?.evidence ?? '',
+      clip(printable(peer.intent), 32),
+      paint('dim', [clip(placeOf(board, peer), 30), idleOf(peer)].filter(Boolean).join(' · ')),
+    ];
+  });
+  const heading = ['PEER', 'HOLDS', 'WHY', 'DOING', ''].map((word) => paint('dim', word));
+  return [...table([heading, ...rows]), paint('dim', 'Every path: majordomus context --full')];
+}
+
+export function showOverlaps(overlaps: readonly Overlap[], full = false): string[] {
+  if (overlaps.length === 0) return [];
+  const shown = overlaps.slice(0, full ? Infinity : MAX_OVERLAPS);
+  const rows = shown.map(({ peer, mine, theirs }) => [
+    printable(peer),
+    printable(mine === theirs ? `you both have ${mine}` : `your ${mine} meets their ${theirs}`),
+  ]);
+  const more = overlaps.length > shown.length ? [`  and ${overlaps.length - shown.length} more`] : [];
+  return [paint(['bold', 'yellow'], 'Overlaps'), ...table(rows, '  '), ...more];
+}
+
+function showUnheld({ peers, unheld }: Overview, full: boolean): string[] {
+  const list = (paths: string[]): string => printable(listed(paths, full ? Infinity : PATHS_A_PEER));
+  const dead = peers.filter(({ leftovers }) => leftovers.length > 0);
+  const left = new Set(dead.flatMap(({ leftovers }) => leftovers));
+  const rest = unheld.filter((path) => !left.has(path));
+  return [
+    ...dead.map(
+      ({ name, leftovers }) =>
+        `${paint('bold', `Left by ${printable(name)}`)}, who is gone: ${list(leftovers)}`,
+    ),
+    ...(rest.length > 0 ? [`${paint('bold', 'Unheld')}: ${list(rest)}`] : []),
+  ];
+}
+
+/** What `announce` and `check` took up, and how to give it back. */
+export function showObserved(observed: readonly string[], as: string | undefined): string[] {
+  if (observed.length === 0) return [];
+  const giveBack = `majordomus release${as ? ` --as ${as}` : ''} PATH`;
+  return [`You now hold ${printable(listed(observed, 20))}. If one is not yours: ${giveBack}`];
+}

@@ -1,0 +1,56 @@
+import type { Visit } from '../../actions/visit.ts';
+import type { CommitRequest, Outcome } from '../../commit/request.ts';
+import { Exit } from '../../failure.ts';
+import { currentBranch } from '../../git/head.ts';
+import { pathToType } from '../../git/paths.ts';
+import { describeRefusal, describeWarned } from '../../guard/refusal.ts';
+import { listed, plural, printable, shellWord } from '../../text/printable.ts';
+import type { Report } from '../command.ts';
+import { verdictJson } from './verdict.ts';
+
+const MAX_LISTED = 20;
+
+export function reportCommit(
+  { board, cwd, as, warn }: Visit,
+  request: CommitRequest,
+  outcome: Outcome,
+): Report {
+  const { commit, paths, refused, carried, warned, stayedOut, clashes } = outcome;
+  const json = { ...verdictJson(board, outcome, commit), stayedOut, clashes };
+  if (warned.length > 0) warn(describeWarned(board, warned));
+  if (refused.length > 0) {
+    const typed = request.paths.map((path) => shellWord(pathToType(board.checkout, cwd, path)));
+    const selection = [...(request.mine ? ['--mine'] : []), ...(request.all ? ['-a'] : []), ...typed];
+    const details = clashes.flatMap(({ path, reason, lines }) => [
+      `Your changes to ${printable(path)} cannot be committed alone: ${reason}.`,
+      ...lines.map((line) => `  ${printable(line)}`),
+    ]);
+    const attempt = {
+      cwd,
+      as,
+      selection,
+      details,
+      message: request.message?.toString(),
+      amend: request.amend,
+      carry: request.carry,
+    };
+    return { json, complaint: describeRefusal(board, refused, attempt), exit: Exit.refused };
+  }
+
+  const heading = commit
+    ? `[${currentBranch(board.checkout) ?? 'detached HEAD'} ${commit.slice(0, 7)}] ${outcome.subject}`
+    : `Would commit ${plural(paths.length, 'path')}:`;
+  const noteOn = (path: string): string => {
+    const from = carried.filter((hold) => hold.path === path).map(({ peer }) => peer);
+    if (from.length > 0) return ` (carried from ${from.join(', ')})`;
+    return stayedOut.some((entry) => entry.path === path && entry.partly) ? ' (your lines only)' : '';
+  };
+  const left = stayedOut.map(({ path, peers }) => `${path} (${peers.join(', ') || 'unheld'})`);
+  const lines = [
+    heading,
+    ...paths.slice(0, MAX_LISTED).map((path) => `  ${path}${noteOn(path)}`),
+    ...(paths.length > MAX_LISTED ? [`  and ${paths.length - MAX_LISTED} more`] : []),
+    ...(left.length > 0 ? [`Stayed out: ${listed(left, MAX_LISTED / 2)}`] : []),
+  ];
+  return { json, text: lines.map(printable).join('\n') };
+}

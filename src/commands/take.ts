@@ -1,0 +1,31 @@
+import * as actions from '../actions/holds.ts';
+import { visit } from '../actions/visit.ts';
+import { Exit } from '../failure.ts';
+import { describeHolders } from '../guard/refusal.ts';
+import { listed, printable } from '../text/printable.ts';
+import { VALUE, defineCommand } from './command.ts';
+import { heldJson } from './screens/verdict.ts';
+
+export const take = defineCommand({
+  name: 'take',
+  operands: '[PATH...]',
+  summary: 'Say that these changes are yours',
+  examples: [
+    ['take package-lock.json', 'Settle a doubtful hold'],
+    ['take --from claude-3f2a', 'Take over all that a dead peer left'],
+  ],
+  options: (parser) => parser.option('from', { ...VALUE, describe: 'Take the leftovers of this dead peer' }),
+  async run(call, { from }) {
+    const here = await visit(call);
+    const { taken, refused } = await actions.take(here, call.operands, from);
+    const json = { me: here.board.me.name, paths: taken, refused: refused.map(heldJson) };
+    if (refused.length === 0)
+      return { json, text: `${here.board.me.name} holds ${printable(listed(taken, 20))}.` };
+    const complaint = [
+      'majordomus: take refused (exit 15)',
+      ...describeHolders(here.board, refused),
+      'Ask the holder to commit or release. Only if you were asked to commit its work: majordomus commit --carry PATH',
+    ];
+    return { json, complaint: complaint.join('\n'), exit: Exit.refused };
+  },
+});

@@ -1,0 +1,22 @@
+import { join } from 'node:path';
+import { authorOfCommit, copyNotes, maintain, runHook, runHookWithInput } from '../git/committing.ts';
+import { isSwitchedOn, settingOf } from '../git/settings.ts';
+import { wantsEditor } from './message.ts';
+import { hasHook, hookVariables } from './repository-hooks.ts';
+import type { Work } from './request.ts';
+
+/** What `git commit` does once the commit stands. */
+export function afterLanding(work: Work, replaced: string, id: string): void {
+  const { board, request, settings } = work;
+  const { checkout } = board;
+  if (settingOf(settings, 'maintenance.auto') === undefined || isSwitchedOn(settings, 'maintenance.auto'))
+    maintain(checkout);
+  if (hasHook(work, 'post-commit')) {
+    const variables = hookVariables(authorOfCommit(checkout, id), wantsEditor(request));
+    runHook(checkout, 'post-commit', [], { ...variables, GIT_INDEX_FILE: join(checkout.gitDir, 'index') });
+  }
+  if (!request.amend) return;
+  copyNotes(checkout, replaced, id);
+  if (hasHook(work, 'post-rewrite'))
+    runHookWithInput(checkout, 'post-rewrite', ['amend'], `${replaced} ${id}\n`);
+}

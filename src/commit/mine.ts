@@ -1,0 +1,114 @@
+// What `commit --mine` takes: whole files where they are the caller's alone, and else its own lines.
+import { type Board, livePeersIn } from '../board/board.ts';
+import type { Step } from '../board/holds/history.ts';
+import type { PathState } from '../board/holds/survey.ts';
+import { holdsAgainstTaking } from '../board/marks.ts';
+import { type HeldPath, isOwn, standsAgainst } from '../board/verdict.ts';
+import { type Version, isFile } from '../git/version.ts';
+import type { Clash, StayedOut, Work } from './request.ts';
+import { separatesCleanly, versionWith } from './split.ts';
+
+export interface Mine {
+  whole: PathState[];
+  /** Of `whole`, those that were named and were not the caller's alone. */
+  taken: PathState[];
+  parts: { state: PathState; version: Version }[];
+  stayedOut: StayedOut[];
+  refused: HeldPath[];
+  clashes: Clash[];
+}
+
+type Share = 'mine' | 'theirs' | 'nobody' | 'both';
+
+const MAX_SHOWN_LINES = 12;
+
+export function chooseMine(
+  work: Work,
+  dirty: readonly PathState[],
+  isNamed: (path: string) => boolean,
+): Mine {
+  const { board, request } = work;
+  const chosen: Mine = { whole: [], taken: [], parts: [], stayedOut: [], refused: [], clashes: [] };
+  const alone = isPersonAlone(board);
+  for (const state of dirty) {
+    const { path, holds, leftBy } = state;
+    const against = holds.filter((hold) => standsAgainst(hold, board.me));
+    const peers = [
+      ...new Set([...holds.filter((hold) => !isOwn(hold, board.me)).map(({ peer }) => peer), ...leftBy]),
+    ];
+    const share = shareOf(board, state, state.steps, alone);
+    if (request.carry.includes(path)) chosen.whole.push(state);
+    else if (isNamed(path) && holdsAgainstTaking(board, [state]).length === 0) {
+      chosen.whole.push(state);
+      if (peers.length > 0) chosen.taken.push(state);
+    } else if (share === 'theirs' && isNamed(path))
+      chosen.refused.push(...against.map((hold) => ({ ...hold, path })));
+    else if (share === 'theirs' || share === 'nobody') chosen.stayedOut.push({ path, peers });
+    else {
+      const split = share === 'both' || state.lines ? splitOwn(work, state, alone) : 'whole';
+      if (typeof split === 'object' && 'version' in split) {
+        chosen.parts.push({ state, version: split.version });
+        chosen.stayedOut.push({ path, peers, partly: true });
+      } else if (split === 'whole' || share === 'mine') chosen.whole.push(state);
+      else {
+        chosen.refused.push(...against.map((hold) => ({ ...hold, path })));
+        chosen.clashes.push(split);
+      }
+    }
+  }
+  return chosen;
+}
+
+/** With no other unwatched peer here, every change that nobody was seen to make is the person's. */
+export function isPersonAlone(board: Board): boolean {
+  const others = livePeersIn(board, board.checkout.root).filter(
+    (peer) => !peer.watched && peer !== board.me.peer,
+  );
+  return board.me.kind === 'person' && others.length === 0;
+}
+
+function shareOf({ me }: Board, state: PathState, steps: readonly Step[], alone: boolean): Share {
+  const holds = state.holdsOf(steps);
+  const own = holds.filter((hold) => isOwn(hold, me));
+  const unseen = steps.some(({ byUnwatched }) => byUnwatched !== 'no');
+  // An unwatched peer's later edits of a file that it holds are seen by nobody.
+  const goesOn = !me.watched && state.holds.some((hold) => isOwn(hold, me) && hold.evidence !== 'inferred');
+  const mine = own.some(({ evidence }) => evidence !== 'inferred') || (unseen && (alone || goesOn));
+  if (!holds.some((hold) => standsAgainst(hold, me))) return mine ? 'mine' : 'nobody';
+  // A change during the caller's long command that someone else may have made is more likely theirs.
+  return own.some(({ evidence, patient }) => patient !== 'long' && evidence !== 'inferred') ||
+    (mine && own.every((hold) => !hold.patient))
+    ? 'both'
+    : 'theirs';
+}
+
+function splitOwn(
+  { board, scratch }: Work,
+  state: PathState,
+  alone: boolean,
+): 'whole' | { version: Version } | Clash {
+  const { path, lines, head } = state;
+  const clash = (reason: string, shown: string[] = []): Clash => ({ path, reason, lines: shown });
+  if (!lines) return clash('it is not text, or the changes were made at the same time, or were not all seen');
+  const shares = new Map(lines.hunks.map((hunk) => [hunk, shareOf(board, state, hunk.steps, alone)]));
+  const modeShare = lines.modeSteps.length > 0 ? shareOf(board, state, lines.modeSteps, alone) : 'mine';
+  const own = lines.hunks.filter((hunk) => shares.get(hunk) === 'mine');
+  if (own.length === lines.hunks.length && modeShare === 'mine') return 'whole';
+
+  const show = (hunks: typeof own): string[] =>
+    hunks
+      .flatMap(({ start, end, added }) => [
+        `@@ line ${start + 1}`,
+        ...lines.head.slice(start, end).map((line) => `-${line}`),
+        ...added.map((line) => `+${line}`),
+      ])
+      .slice(0, MAX_SHOWN_LINES)
+      .map((line) => Buffer.from(line.slice(0, 200), 'latin1').toString().trimEnd());
+  const shared = lines.hunks.filter((hunk) => shares.get(hunk) === 'both');
+  if (shared.length > 0 || modeShare === 'both')
+    return clash('you both changed these lines, or lines next to each other', show(shared));
+  if (!isFile(head) || !separatesCleanly(board.checkout, scratch, state, lines, own)) {
+    return clash('git cannot merge your changes and theirs back into this file', show(own));
+  }
+  return { version: versionWith(board.checkout, state, lines, own, modeShare === 'mine') };
+}

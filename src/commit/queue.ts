@@ -1,0 +1,98 @@
+// Orders the commits of one checkout. It spares them from retrying and from running hooks side by side;
+// that none undoes another rests on the compare-and-swap of HEAD, not on this.
+import { linkSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type ProcessId, inspectProcess, isRunning } from '../board/peers/process.ts';
+import { errnoOf } from '../failure.ts';
+import { listFolder, readText, writeWhole } from '../state/files.ts';
+import { parseObject } from '../state/json-lines.ts';
+import { shortHash } from '../state/short-hash.ts';
+import { MINUTE, SECOND, parseDuration, roughly } from '../text/duration.ts';
+import type { Work } from './request.ts';
+
+interface Ticket {
+  peer: string;
+  process: ProcessId | undefined;
+}
+
+const SPEAK_AFTER = 2 * SECOND;
+
+export class Queue {
+  private readonly folder: string;
+  private readonly work: Work;
+  private ticket: string | undefined;
+
+  constructor(work: Work) {
+    const { stateDir, root } = work.board.checkout;
+    this.folder = join(stateDir, 'queue', shortHash(root));
+    this.work = work;
+  }
+
+  /** For the repository's hooks: one that commits must not wait for its own commit. */
+  get variables(): NodeJS.ProcessEnv {
+    return { MAJORDOMUS_IN_QUEUE: this.folder };
+  }
+
+  async enter(): Promise<void> {
+    if (process.env.MAJORDOMUS_IN_QUEUE === this.folder) return;
+    const patience = process.env.MAJORDOMUS_QUEUE_WAIT;
+    const limit = patience ? parseDuration(patience, 'MAJORDOMUS_QUEUE_WAIT') : MINUTE;
+    const own = this.draw();
+    let [first, since, spoken] = [0, Date.now(), false];
+    for (;;) {
+      const ahead = this.numbers().filter((number) => number < own);
+      const [next] = ahead;
+      if (next === undefined) return;
+      const file = join(this.folder, String(next));
+      const holder = parseObject<Ticket>(readText(file));
+      if (next !== first) [first, since, spoken] = [next, Date.now(), false];
+      const stuck = Date.now() - since > limit;
+      if (stuck)
+        this.work.say(
+          `${holder?.peer}'s commit has taken ${roughly(limit)}; going ahead without waiting for it`,
+        );
+      if (stuck || !holder?.process || isRunning(holder.process) === false) {
+        rmSync(file, { force: true });
+        continue;
+      }
+      if (!spoken && Date.now() - since > SPEAK_AFTER) {
+        this.work.say(`waiting for ${holder.peer}'s commit (${ahead.length} ahead)`);
+        spoken = true;
+      }
+      await sleep(Math.min(100, 4 * ahead.length ** 2));
+    }
+  }
+
+  leave(): void {
+    // If someone went ahead of us, the number may be another's by now.
+    const ours = this.ticket && parseObject<Ticket>(readText(this.ticket))?.process?.pid === process.pid;
+    if (this.ticket && ours) rmSync(this.ticket, { force: true });
+    this.ticket = undefined;
+  }
+
+  private numbers(): number[] {
+    return listFolder(this.folder)
+      .map(Number)
+      .filter(Number.isInteger)
+      .sort((a, b) => a - b);
+  }
+
+  private draw(): number {
+    const ticket: Ticket = { peer: this.work.board.me.name, process: inspectProcess(process.pid)?.id };
+    for (;;) {
+      const number = (this.numbers().at(-1) ?? 0) + 1;
+      const file = join(this.folder, String(number));
+      try {
+        writeWhole(file, JSON.stringify(ticket), { place: linkSync });
+      } catch (error) {
+        if (errnoOf(error) === 'EEXIST') continue;
+        throw error;
+      }
+      this.ticket = file;
+      // Someone with a higher number may already be under way, not having seen ours.
+      if (this.numbers().at(-1) === number) return number;
+      this.leave();
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import type { Board } from '../board/board.ts';
+import type { HeldPath } from '../board/verdict.ts';
+import type { Setting } from '../git/settings.ts';
+
+/** Paths are relative to the root. The names are those of `git commit`'s flags. */
+export interface CommitRequest {
+  /** Files, folders or globs. */
+  paths: string[];
+  carry: string[];
+  mine?: boolean;
+  all?: boolean;
+  amend?: boolean;
+  message?: Buffer;
+  fixup?: string;
+  /** Unset: the editor opens if there is no other message. */
+  edit?: boolean;
+  signoff?: boolean;
+  trailers?: string[];
+  /** A key, or whether to sign. Unset: as `commit.gpgSign` says. */
+  sign?: string | boolean;
+  noVerify?: boolean;
+  author?: string;
+  date?: string;
+  resetAuthor?: boolean;
+  allowEmpty?: boolean;
+  dryRun?: boolean;
+}
+
+/** What the steps of one commit share. */
+export interface Work {
+  board: Board;
+  request: CommitRequest;
+  settings: Setting[];
+  scratch: string;
+  /** Tells the user something while they wait. */
+  say(text: string): void;
+}
+
+/** Lines of the caller and of a peer that cannot be told apart. */
+export interface Clash {
+  path: string;
+  reason: string;
+  /** As in a diff. */
+  lines: string[];
+}
+
+export interface StayedOut {
+  path: string;
+  /** Its holders, or those who left it. Empty for an unheld path. */
+  peers: string[];
+  /** The caller's own lines of it went in. */
+  partly?: true;
+}
+
+export interface Outcome {
+  /** Null if it was refused, or a dry run. */
+  commit: string | null;
+  subject?: string;
+  paths: string[];
+  refused: HeldPath[];
+  carried: HeldPath[];
+  warned: HeldPath[];
+  stayedOut: StayedOut[];
+  clashes: Clash[];
+}
