@@ -1,5 +1,5 @@
 import { sidecarOf, writeSidecar } from '../artifacts/sidecar.ts';
-import { bytesSource } from '../artifacts/source.ts';
+import { bytesSource, sha256Of } from '../artifacts/source.ts';
 import { stage } from '../artifacts/stage.ts';
 import { Exit, Failure } from '../failure.ts';
 import type { Client } from '../nextcloud/client.ts';
@@ -20,13 +20,14 @@ export async function sendTask(client: Client, to: string, title: string, conten
     throw new Failure(Exit.usage, `the task is ${content.length ? 'larger than 10 MB' : 'empty'}`);
   const task = newTaskName(title);
   const path = queuePath(to, 'inbox', task);
-  const { path: staged, sha256, madeParents } = await stage(client, path, bytesSource(content));
-  try {
-    await writeSidecar(client, path, sha256);
-  } catch (error) {
-    await Promise.all([client.discard(staged), client.discard(sidecarOf(path))]);
+  const sha256 = sha256Of(content);
+  const steps = [stage(client, path, bytesSource(content)), writeSidecar(client, path, sha256)] as const;
+  const [{ path: staged, madeParents }] = await Promise.all(steps).catch(async (error: unknown) => {
+    const [upload] = await Promise.allSettled(steps);
+    if (upload.status === 'fulfilled') await client.discard(upload.value.path);
+    await client.discard(sidecarOf(path));
     throw error;
-  }
+  });
   const moved = await client.move(staged, path).catch((error: unknown) => {
     const { code, message } = Failure.from(error);
     throw new Failure(

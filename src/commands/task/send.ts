@@ -12,7 +12,7 @@ export const send = defineCommand({
     const { MAX_TASK_BYTES } = await import('../../tasks/layout.ts');
     const { sendTask } = await import('../../tasks/send.ts');
     const [to = '', file = ''] = call.operands;
-    const client = await connect(call);
+    const client = await connect(call, { lanes: 2 });
     const sent = await sendTask(client, to, basename(file), await readInput(call, file, MAX_TASK_BYTES));
     if (sent.newInbox)
       call.warn(`${to} had no inbox until now: check the name, and that you share the folder`);
