@@ -33,6 +33,14 @@ test('an env file reads the same however it was saved', () => {
   }
 });
 
+test('a # in a value needs quotes, and is never silently cut off', () => {
+  assert.throws(() => settingsFrom(`${CLEAN}NC_APP_PASSWORD=ab#cd\n`), {
+    code: 2,
+    message: /NC_APP_PASSWORD holds a #/,
+  });
+  assert.equal(settingsFrom(`${CLEAN}NC_APP_PASSWORD='ab#cd'\n`).password(), 'ab#cd');
+});
+
 test('the environment wins over the file, but cannot send its password to another server', () => {
   assert.equal(settingsFrom(CLEAN, { NC_LOGIN: 'a@example.com' }).login, 'a@example.com');
   const elsewhere = { NC_BASE: 'https://other.example.com' };

@@ -26,6 +26,9 @@ export async function putFile(
     throw error;
   }
   await client.move(staged, path, { overwrite: true });
+  // After a lost reply, `move` knows only that the upload has left its hidden name.
+  if ((await client.stat(path))?.size !== source.size)
+    throw new Failure(Exit.internal, `${path} was removed or replaced as it arrived`, 'Try again.');
   return { path, size: source.size, sha256, verifiedBy };
 }
 

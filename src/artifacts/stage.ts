@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Client } from '../nextcloud/client.ts';
-import { CHUNK_SIZE, uploadInChunks } from './chunks.ts';
+import { CHUNK_SIZE, STORING, uploadInChunks } from './chunks.ts';
 import { download } from './download.ts';
 import { mismatch } from './sidecar.ts';
 import { type Progress, type Source, hashedParts, sha256Of } from './source.ts';
@@ -33,7 +33,7 @@ export async function stage(
     const joined = large && (await uploadInChunks(client, { id, path, size, part, headers: HASH_IT }));
     const { headers, madeParents = false } = joined
       ? { headers: joined }
-      : await client.write(path, part(0, size), { headers: HASH_IT });
+      : await client.write(path, part(0, size), { headers: HASH_IT, silence: large ? STORING : undefined });
     const told = (headers['x-hash-sha256'] as string | undefined)?.toLowerCase();
     const show = (piece: Buffer, position: number): void =>
       progress?.('verify', position + piece.length, size);

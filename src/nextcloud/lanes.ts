@@ -15,7 +15,9 @@ export async function openLanes(url: string, lanes: number): Promise<Agent> {
   agent.createConnection = (options: ClientRequestArgs) => {
     const socket = spares?.pop()?.ref() ?? open(options);
     if (!spares) {
-      spares = Array.from({ length: lanes - 1 }, () => open(options).unref().on('error', close));
+      spares = Array.from({ length: lanes - 1 }, () =>
+        open(options).unref().on('error', close).on('close', close),
+      );
       setTimeout(close, IDLE).unref();
     }
     return socket;

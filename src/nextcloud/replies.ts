@@ -17,8 +17,19 @@ const MEANINGS: Record<number, [cause: string, hint?: string]> = {
   507: ['out of storage', 'Free some space, or raise the quota.'],
 };
 
-/** A request kept meeting a lock (423). It concerns that one file, and others may still work. */
-export class Locked extends Failure {}
+/** The server answered, and did not do what was asked. */
+export class Rejected extends Failure {
+  readonly status: number;
+
+  constructor(status: number, message: string, hint?: string) {
+    super(Exit.unavailable, message, hint);
+    this.status = status;
+  }
+}
+
+export function isRejected(error: unknown, ...statuses: number[]): error is Rejected {
+  return error instanceof Rejected && statuses.includes(error.status);
+}
 
 /** A reply that the caller cannot go on from, as exit 12 with its cause. */
 export function unexpected(settings: Settings, { method, url }: Request, reply: Reply): Failure {
@@ -31,7 +42,7 @@ export function unexpected(settings: Settings, { method, url }: Request, reply: 
     wait && `retry after ${Math.ceil(wait / SECOND)} s`,
   ];
   const message = `${method} ${decodeURI(url)}: ${cause} (${details.filter(Boolean).join(', ')})`;
-  return new (reply.status === 423 ? Locked : Failure)(Exit.unavailable, message, hint);
+  return new Rejected(reply.status, message, hint);
 }
 
 function meaningOf({ status, headers }: Reply): [cause: string, hint?: string] {

@@ -76,6 +76,10 @@ function readEnvFile(file: string): { saved: Env; warnings: string[] } {
     throw new Failure(Exit.usage, `${file} is not an env file of at most 64 KB`);
   const text = readText(file) ?? '';
   if (text.includes('\0')) throw new Failure(Exit.usage, `${file} is not UTF-8 text`, 'Save it as UTF-8.');
+  // A shell reads such a # as part of the value, and dotenv as a comment.
+  const unclear = /^[^#\n]*?\b(NC_\w+)\s*=[^\s'"#]+#/im.exec(text)?.[1];
+  if (unclear)
+    throw new Failure(Exit.usage, `${file}: the value of ${unclear} holds a #`, 'Put it in quotes.');
   const saved = Object.fromEntries(
     Object.entries(parse(text)).map(([key, value]) => [key.toUpperCase(), value]),
   );

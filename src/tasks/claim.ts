@@ -4,7 +4,7 @@ import { mismatch, readSidecar, sidecarOf } from '../artifacts/sidecar.ts';
 import { sha256Of } from '../artifacts/source.ts';
 import { Exit, Failure } from '../failure.ts';
 import type { Client } from '../nextcloud/client.ts';
-import { Locked } from '../nextcloud/replies.ts';
+import { isRejected } from '../nextcloud/replies.ts';
 import { writeWhole } from '../state/files.ts';
 import { SECOND } from '../text/duration.ts';
 import { shellWord } from '../text/printable.ts';
@@ -80,7 +80,7 @@ class Claimer {
 
   async takeOldest(): Promise<Claimed | undefined> {
     const lost = new Set<string>();
-    const locked = new Map<string, Locked>();
+    const locked = new Map<string, Failure>();
     for (let fruitless = 0; fruitless < FRUITLESS_LISTINGS;) {
       const listing = await listFolder(this.client, this.agent, 'inbox');
       if (!listing)
@@ -97,7 +97,7 @@ class Claimer {
           seize(this.client, task, note.claim),
         ).catch((error: unknown) => {
           // A stale lock lasts up to an hour, and must not hold up the tasks behind it.
-          if (!(error instanceof Locked) || locked.set(task.name, error).size === MAX_LOCKED) throw error;
+          if (!isRejected(error, 423) || locked.set(task.name, error).size === MAX_LOCKED) throw error;
           this.options.warn(`skipped ${task.task}: the server keeps it locked`);
         });
         if (claimed) return claimed;

@@ -55,7 +55,7 @@ export function markerPath(agent: string, claim: string, event: string, task: st
 
 /** Whether the names of a claim and of its markers would still be short enough. */
 export function hasRoomForClaim(task: string, agent: string): boolean {
-  return Buffer.byteLength(`${newClaimId(agent, 0)}-requeued-${task}`) <= MAX_NAME_BYTES;
+  return Buffer.byteLength(claimedName(task, `requeue-${newClaimId(agent, 0)}`)) <= MAX_NAME_BYTES;
 }
 
 export interface TaskName {

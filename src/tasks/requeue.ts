@@ -1,12 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { sidecarOf, writeSidecar } from '../artifacts/sidecar.ts';
 import { sha256Of } from '../artifacts/source.ts';
 import { Exit, Failure } from '../failure.ts';
 import type { Client } from '../nextcloud/client.ts';
+import { SECOND } from '../text/duration.ts';
 import { claimedName, newClaimId, newTaskName, queuePath } from './layout.ts';
 import { findTasks, pathOf, theOnly } from './list.ts';
 import { type Warn, leaveMarker } from './marker.ts';
 import { readDone } from './read.ts';
 import { seize } from './seize.ts';
+
+const RETURNING = 'requeue-';
 
 /** Returns a claimed task to its inbox. It is seized as in a claim, so that two callers cannot return it twice. */
 export async function requeueTask(
@@ -25,11 +29,13 @@ export async function requeueTask(
     );
   }
   const claim = newClaimId(client.settings.agent, (held.claimedAt ?? held.modified) + held.age);
-  const content = await seize(client, held, claim);
+  // Where a MOVE between folders is a copy, taking a task from a requeue that still runs would return it twice.
+  if (held.claim?.startsWith(RETURNING)) await sleep(SECOND);
+  const content = await seize(client, held, RETURNING + claim);
   if (!content) throw new Failure(Exit.nothingToDo, `${held.task} has just left ${held.folder}`);
 
   // It gets its plain name only inside the inbox, where no claimer can see half of it.
-  const seized = claimedName(held.task, claim);
+  const seized = claimedName(held.task, RETURNING + claim);
   const hidden = queuePath(agent, 'inbox', seized);
   if (held.folder !== 'inbox') await client.move(queuePath(agent, held.folder, seized), hidden);
   if (held.hasSidecar) await client.remove(sidecarOf(pathOf(held)));

@@ -133,6 +133,15 @@ test('a killed upload resumes in the next run, unless the file has changed', asy
   }
 });
 
+test('an upload that the server has given up is started afresh by the next run', async () => {
+  const { cloud, bob } = await account({ features: true });
+  bob.write('a', LARGE);
+  await cloud.faults({ path: '00002$', answer: { status: 412 }, times: 1 });
+  bob.majordomus('nc', 'put', 'a', 'a').exits(12);
+  bob.majordomus('nc', 'put', 'a', 'a').exits(0);
+  assert.equal(await chunksSent(cloud), '1,2,1,2,3');
+});
+
 test('a lost reply to the joining of chunks costs no second upload', async () => {
   const { cloud, bob } = await account({ features: true });
   bob.write('a', LARGE);
