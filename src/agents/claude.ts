@@ -1,4 +1,6 @@
 import { resolve } from 'node:path';
+import { readText } from '../state/files.ts';
+import { parseObject } from '../state/json-lines.ts';
 import { type Adapter, type FileEdit, type Happened, fieldsIn, textOf } from './event.ts';
 
 type Fields = Record<string, unknown>;
@@ -72,7 +74,25 @@ function toolCallIn(payload: Fields, cwd: string): Happened | undefined {
     { file: resolve(cwd, file), apply: effectOf(input), original: textOf(response.originalFile) },
   ];
   if (before) return { kind: 'before-edit', call, agent, edits };
-  return { kind: 'after-edit', call, edits, failed: payload.hook_event_name === 'PostToolUseFailure' };
+  const failed = payload.hook_event_name === 'PostToolUseFailure';
+  return { kind: 'after-edit', call, agent, edits, failed, lingers: !failed && othersRunAfterTools(cwd) };
+}
+
+function othersRunAfterTools(cwd: string): boolean {
+  const { CLAUDE_PROJECT_DIR: project = cwd, CLAUDE_CONFIG_DIR: user = `${process.env.HOME}/.claude` } =
+    process.env;
+  return [
+    `${project}/.claude/settings.json`,
+    `${project}/.claude/settings.local.json`,
+    `${user}/settings.json`,
+  ].some((file) => {
+    const { hooks, enabledPlugins } = fieldsIn(parseObject(readText(file)));
+    const entries = [fieldsIn(hooks).PostToolUse].flat().flatMap((group) => fieldsIn(group).hooks ?? []);
+    return (
+      entries.some((entry) => !JSON.stringify(entry).includes('majordomus')) ||
+      Object.values(fieldsIn(enabledPlugins)).includes(true)
+    );
+  });
 }
 
 function effectOf({

@@ -17,6 +17,7 @@ import { contentOf, keep } from '../snapshots/store.ts';
 import { tick } from '../state/clock.ts';
 import { printable } from '../text/printable.ts';
 import type { AgentEvent, FileEdit } from './event.ts';
+import { callOf } from './shell-calls.ts';
 
 type Placed = FileEdit & { path: string };
 
@@ -36,7 +37,7 @@ function committedVersion({ checkout }: Board, path: string): Version | undefine
 
 /** Gives a line for each holder of the files that the agent has not been told of. */
 export function beforeEdit(board: Board, event: AgentEvent & { kind: 'before-edit' }): string[] {
-  const { checkout, me } = board;
+  const { checkout } = board;
   const warnings: string[] = [];
   const seen = new Map<string, EditCall['seen'][string]>();
   const expected = new Map<string, Version>();
@@ -56,16 +57,9 @@ export function beforeEdit(board: Board, event: AgentEvent & { kind: 'before-edi
     if (apply) expected.set(path, contentVersion(mode, Buffer.from(apply(file.content?.toString() ?? ''))));
   }
   if (seen.size === 0) return [];
-  const who = {
-    id: event.call,
-    peer: me.name,
-    pid: event.session.pid ?? 0,
-    agent: event.agent,
-    checkout: checkout.root,
-  };
   openCall(checkout, {
     kind: 'edit',
-    ...who,
+    ...callOf(board, event),
     at: tick(),
     seen: Object.fromEntries(seen),
     expected: Object.fromEntries(expected),
@@ -123,7 +117,22 @@ export function afterEdit(board: Board, event: AgentEvent & { kind: 'after-edit'
     ];
   });
   recordSightings(board, sightings);
-  if (call) dropCall(checkout, call);
+  if (event.lingers && sightings.length > 0) {
+    const seen = Object.fromEntries(
+      sightings.map(({ path, version, changedAt }) => [path, { version, changedAt }]),
+    );
+    const names = sightings.map(({ path }) => ({ path, glob: false, tree: false, sure: true }));
+    // It takes the place of the edit's own call.
+    openCall(checkout, {
+      kind: 'shell',
+      ...callOf(board, event),
+      at: tick(),
+      seen,
+      names,
+      only: [],
+      lingering: true,
+    });
+  } else if (call) dropCall(checkout, call);
 }
 
 /** What the tool really started from, if the file changed while the edit waited for permission. */

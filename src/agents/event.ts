@@ -17,7 +17,15 @@ export type Happened =
   /** `finished` lists background commands that have ended, by call. */
   | { kind: 'prompt'; finished: string[] }
   | { kind: 'before-edit'; call: string; agent?: string; edits: FileEdit[] }
-  | { kind: 'after-edit'; call: string; edits: FileEdit[]; failed?: boolean }
+  /** `lingers`: the user's own hooks, such as a formatter, may still write the files until the call is over. */
+  | {
+      kind: 'after-edit';
+      call: string;
+      agent?: string;
+      edits: FileEdit[];
+      failed?: boolean;
+      lingers?: boolean;
+    }
   | { kind: 'before-shell'; call: string; agent?: string; command: string; background?: boolean }
   /** `background` is the client's id for a command that goes on running. */
   | { kind: 'after-shell'; call: string; command: string; duration?: number; background?: string }

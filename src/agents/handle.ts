@@ -67,6 +67,7 @@ function act(board: Board, event: AgentEvent, effect: Effect | undefined): strin
   const returns = writes || event.kind === 'session-start';
   if (returns || (!board.me.peer?.leftAt && event.kind !== 'session-end')) join(board, { watched: true });
 
+  closeCalls(board, event);
   switch (event.kind) {
     case 'session-start':
       pruneDead(board);
@@ -83,7 +84,6 @@ function act(board: Board, event: AgentEvent, effect: Effect | undefined): strin
       afterShell(board, event);
       return [];
     default:
-      closeCalls(board, event);
       if (event.kind === 'session-end') depart(board);
       return [];
   }

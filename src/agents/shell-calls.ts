@@ -16,6 +16,14 @@ import type { AgentEvent } from './event.ts';
 // Between a command's end and our look at the files lies the start of a hook, on a machine that may be busy.
 const HOOK_DELAY = 5 * SECOND;
 
+/** What every open call says of its maker. */
+export function callOf(
+  { checkout, me }: Board,
+  { call, session, agent }: AgentEvent & { call: string; agent?: string },
+): Pick<Call, 'id' | 'peer' | 'pid' | 'agent' | 'checkout'> {
+  return { id: call, peer: me.name, pid: session.pid ?? 0, agent, checkout: checkout.root };
+}
+
 export function beforeShell(
   board: Board,
   event: AgentEvent & { kind: 'before-shell' },
@@ -37,11 +45,7 @@ export function beforeShell(
   const commits = effect.writes === 'own' || /\bcommit\b/.test(event.command);
   openCall(checkout, {
     kind: 'shell',
-    id: event.call,
-    peer: me.name,
-    pid: event.session.pid ?? 0,
-    agent: event.agent,
-    checkout: checkout.root,
+    ...callOf(board, event),
     at: found.at,
     seen: Object.fromEntries(found.seen),
     names,
@@ -61,10 +65,8 @@ export function afterShell(
   for (const call of ownCalls(board)) {
     if (call.id !== id || call.kind !== 'shell') continue;
     if (background === undefined) close(board, call, duration);
-    else {
-      openCall(board.checkout, { ...call, background });
-      if (call.background === undefined) dropCall(board.checkout, call);
-    }
+    else openCall(board.checkout, { ...call, background });
+    if (background === undefined || call.background === undefined) dropCall(board.checkout, call);
   }
 }
 
@@ -74,8 +76,9 @@ export function closeCalls(board: Board, event: AgentEvent): void {
     const task = call.kind === 'shell' ? call.background : undefined;
     if (!isOver(call, task, event)) continue;
     // Without a task id a call never ran, if its batch is over. At a turn's end we know less: its hook may have been lost.
-    if (call.kind === 'edit' || (event.kind === 'calls-over' && !task)) dropCall(board.checkout, call);
-    else close(board, task ? call : { ...call, background: '' });
+    const ran = call.kind === 'shell' && (event.kind !== 'calls-over' || call.lingering);
+    if (ran) close(board, call, Infinity);
+    dropCall(board.checkout, call);
   }
 }
 
@@ -83,6 +86,9 @@ function isOver(call: Call, task: string | undefined, event: AgentEvent): boolea
   switch (event.kind) {
     case 'prompt':
       return event.finished.includes(call.id);
+    case 'before-edit':
+    case 'before-shell':
+      return call.kind === 'shell' && call.lingering === true && call.agent === event.agent;
     case 'calls-over':
       return !task && event.calls.includes(call.id);
     case 'turn-end':
@@ -92,40 +98,37 @@ function isOver(call: Call, task: string | undefined, event: AgentEvent): boolea
   }
 }
 
+/** Records what a command changed. `duration` is Infinity where we only know that it is over. */
 function close(home: Board, call: ShellCall, duration?: number): void {
   const checkout = checkoutRootedAt(call.checkout);
-  if (checkout) {
-    const board = { ...home, checkout };
-    const began = tick();
-    const { head, dirty, seen, at } = scan(checkout);
-    const tieOf = tiesOf(call, duration ?? began - call.at);
-    // The time before that went on waiting for permission.
-    const startedAt = duration === undefined ? 0 : began - duration - HOOK_DELAY;
-    const heads = new Map(dirty.map((entry) => [entry.path, entry.head]));
-    const sightings = [...new Set([...seen.keys(), ...Object.keys(call.seen)])].flatMap(
-      (path): Sighting[] => {
-        const { version, changedAt } = seen.get(path) ?? readFileState(checkout, path);
-        const before = momentBefore(call, path, heads.get(path) ?? version);
-        const t = before.version !== version && tieOf(path);
-        if (!t || (t !== 'named' && (statOf(checkout, path)?.ctimeMs ?? changedAt) < startedAt)) return [];
-        return [
-          {
-            t,
-            checkout: checkout.root,
-            path,
-            head,
-            before,
-            at,
-            version,
-            changedAt,
-            clean: seen.has(path) ? undefined : true,
-          },
-        ];
+  if (!checkout) return;
+  const board = { ...home, checkout };
+  const began = tick();
+  const { head, dirty, seen, at } = scan(checkout);
+  const tieOf = tiesOf(call, duration ?? began - call.at);
+  // The time before that went on waiting for permission.
+  const startedAt = duration === undefined ? 0 : began - duration - HOOK_DELAY;
+  const heads = new Map(dirty.map((entry) => [entry.path, entry.head]));
+  const sightings = [...new Set([...seen.keys(), ...Object.keys(call.seen)])].flatMap((path): Sighting[] => {
+    const { version, changedAt } = seen.get(path) ?? readFileState(checkout, path);
+    const before = momentBefore(call, path, heads.get(path) ?? version);
+    const t = before.version !== version && tieOf(path);
+    if (!t || (t !== 'named' && (statOf(checkout, path)?.ctimeMs ?? changedAt) < startedAt)) return [];
+    return [
+      {
+        t,
+        checkout: checkout.root,
+        path,
+        head,
+        before,
+        at,
+        version,
+        changedAt,
+        clean: seen.has(path) ? undefined : true,
       },
-    );
-    recordSightings(board, sightings);
-    settleOwn(board, { head, dirty }, began);
-    if (dirty.length < Object.keys(call.seen).length) pruneDead(board);
-  }
-  dropCall(home.checkout, call);
+    ];
+  });
+  recordSightings(board, sightings);
+  settleOwn(board, { head, dirty }, began);
+  if (dirty.length < Object.keys(call.seen).length) pruneDead(board);
 }

@@ -38,6 +38,8 @@ export interface ShellCall extends CallBase {
   names: Name[];
   /** If set, it can write only these paths besides those that it names. */
   only?: string[];
+  /** It stands for the hooks that run after an edit, and ends with the agent's next step. */
+  lingering?: true;
   /** The client's id for it, once it runs in the background. */
   background?: string;
 }
