@@ -72,27 +72,29 @@ moves_head() {
   esac
 }
 
+# Sets $words to what follows "git" on its command line. Read from /proc, they run together.
 read_git_command() {
-  command_line=
+  words=
   if [ -r "/proc/${majordomus_git:=$PPID}/cmdline" ]; then
-    read -r command_line <"/proc/$majordomus_git/cmdline"
+    read -r words <"/proc/$majordomus_git/cmdline"
   else
-    command_line=$(ps -o args= -p "$majordomus_git" 2>/dev/null)
+    words=$(ps -o args= -p "$majordomus_git" 2>/dev/null)
   fi
+  case $words in git*) words=${words#git} ;; *) words=${words##*/git} ;; esac
+  words=${words# }
 }
 
-# Git starts a pick only from a clean index, so a pick holds nobody's uncommitted work.
-is_pick() {
+# Git starts a pick or a merge only from a clean index, so it holds nobody's uncommitted work.
+brings_committed_work() {
   if [ -d "$git_dir/rebase-merge" ]; then
     [ -f "$git_dir/CHERRY_PICK_HEAD" ] && [ ! -f "$git_dir/rebase-merge/stopped-sha" ] && return
   fi
-  [ -d "$git_dir/rebase-apply" ] || [ -d "$git_dir/sequencer" ] || [ -d "$git_dir/rebase-merge" ] || return
-  # These leave the same files whether they are running or stopped. Read from /proc, the words run together.
+  # The other commands leave the same files whether they are running or stopped.
   read_git_command
-  case $command_line in
-    *gitam--rebasing* | *'git am --rebasing'*) ;;
-    *gitam*--con* | *gitam*-r* | *'git am'*--con* | *'git am'*-r*) return 1 ;;
-    *gitam* | *'git am '* | *gitcherry-pick* | *'git cherry-pick '* | *gitrebase* | *'git rebase'*) ;;
+  case $words in
+    am--rebasing* | 'am --rebasing'*) ;;
+    am*--con* | am*-r*) return 1 ;;
+    am* | cherry-pick* | merge* | rebase* | revert*) ;;
     *) return 1 ;;
   esac
 }
@@ -100,7 +102,7 @@ is_pick() {
 is_new_commit() {
   # "git commit" exports the date in this form, also when --continue runs it.
   case ${GIT_AUTHOR_DATE-} in @*) return 0 ;; esac
-  ! is_pick && [ -n "$(git rev-list -1 "$new" --not --all 2>/dev/null || echo unknown)" ]
+  ! brings_committed_work && [ -n "$(git rev-list -1 "$new" --not --all 2>/dev/null || echo unknown)" ]
 }
 
 judge_transaction() {

@@ -37,12 +37,12 @@ find_program() {
 }
 
 run_program() {
-  # Node reads these certificates at every start, and only a hook that syncs needs them.
-  if [ -n "${NODE_EXTRA_CA_CERTS-}" ]; then
-    MAJORDOMUS_EXTRA_CA_CERTS=$NODE_EXTRA_CA_CERTS NODE_EXTRA_CA_CERTS= run_program "$1"
-  elif [ -n "$bundle" ]; then
-    "$node" "$bundle" "$1"
-  else
+  if [ -z "$bundle" ]; then
     PATH=$PATH:${node%/*} majordomus hook "$1"
+  elif [ -n "${NODE_EXTRA_CA_CERTS-}" ]; then
+    # Node reads these certificates at every start, and only a hook that syncs needs them.
+    MAJORDOMUS_EXTRA_CA_CERTS=$NODE_EXTRA_CA_CERTS NODE_EXTRA_CA_CERTS= "$node" "$bundle" "$1"
+  else
+    "$node" "$bundle" "$1"
   fi
 }

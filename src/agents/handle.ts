@@ -7,6 +7,7 @@ import { pruneDead } from '../board/tidy.ts';
 import { DEFAULTS, loadConfig } from '../config/config.ts';
 import { Failure } from '../failure.ts';
 import { type Checkout, findCheckout } from '../git/checkout.ts';
+import { mendHooks } from '../install/mend.ts';
 import { collect, showLetter } from '../mail/mail.ts';
 import type { Effect } from '../shell/effect.ts';
 import { printable } from '../text/printable.ts';
@@ -29,6 +30,7 @@ export async function handle(event: AgentEvent): Promise<Reply> {
       ...DEFAULTS,
       warnings: [Failure.from(error).message],
     }));
+    if (event.kind === 'session-start' || (effect && effect.writes !== 'nothing')) mendHooks(checkout);
     const board = readBoard(checkout, config, signals);
     context.push(...act(board, event, effect));
     if (event.kind === 'turn-end' || event.kind === 'calls-over' || !board.me.peer?.live) continue;

@@ -6,7 +6,7 @@ import { askGit, literal } from '../git/run.ts';
 import { isIgnored } from '../git/settings.ts';
 import { readText } from '../state/files.ts';
 import { CLIENTS, type Client } from './clients.ts';
-import { type Audience, type InstallRecord, addOnce } from './record.ts';
+import { type Audience, type InstallRecord, addOnce, recorded } from './record.ts';
 import { addEntries, hasEveryEntry } from './settings-file.ts';
 import { writeIfChanged } from './write.ts';
 
@@ -44,9 +44,9 @@ export function isCommitted({ client, audience, checkout }: SettingsTarget): boo
 
 export function placeAgentHooks(target: SettingsTarget, record: InstallRecord): boolean {
   const { client, audience, checkout, file } = target;
-  if (audience === 'shared') addOnce(record.sharedFiles, file);
+  if (audience === 'shared') addOnce(record.sharedFiles, recorded(checkout, file));
   if (!existsSync(file)) {
-    addOnce(record.created, file);
+    addOnce(record.created, recorded(checkout, file));
     const path = pathWithin(checkout, file);
     if (audience === 'local' && path && !isIgnored(checkout, path)) exclude(checkout, path);
   }

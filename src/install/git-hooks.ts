@@ -13,7 +13,7 @@ import {
   unlinkNeighbours,
 } from './hook-file.ts';
 import { type HooksFolder, claimFolder } from './hooks-folder.ts';
-import { type InstallRecord, addOnce, installFolder } from './record.ts';
+import { type InstallRecord, addOnce, installFolder, recorded } from './record.ts';
 import { removeIfEmpty, writeIfChanged } from './write.ts';
 
 export interface PlacedHooks extends HooksFolder {
@@ -25,7 +25,7 @@ export interface PlacedHooks extends HooksFolder {
 export function placeGitHooks(checkout: Checkout, record: InstallRecord): PlacedHooks {
   const settings = storedSettings(checkout);
   const folder = claimFolder(checkout, settings);
-  addOnce(record.hookFolders, folder.path);
+  addOnce(record.hookFolders, recorded(checkout, folder.path));
   const changes = [
     writeIfChanged(join(folder.path, SCRIPT), readFileSync(join(installFolder(checkout), SCRIPT))),
     ...GIT_HOOKS.map((hook) => addOurLines(folder.path, hook)),

@@ -57,7 +57,9 @@ export function installForUser(agents: string[]): string[] {
 
 /** Installs again what `init` was asked for. The git hooks do not wait for a settings file; its trouble is given back. */
 export function reinstall(checkout: Checkout, cwd: string): string[] {
-  const agents = readRecord(checkout)?.agents ?? DEFAULT_AGENTS;
+  const record = readRecord(checkout) ?? { ...emptyRecord(), agents: DEFAULT_AGENTS };
+  const { agents } = record;
+  saveRecord(checkout, record);
   install(checkout, cwd, {});
   try {
     return install(checkout, cwd, agents).skipped.map(whySkipped);

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import type { Checkout } from '../git/checkout.ts';
 import { readText } from '../state/files.ts';
 import { writeIfChanged } from './write.ts';
@@ -7,7 +7,7 @@ import { writeIfChanged } from './write.ts';
 /** Whose settings take a client's hooks. */
 export type Audience = 'local' | 'shared' | 'user';
 
-/** What `init` was asked for and has touched. */
+/** What `init` was asked for and has touched. Its lists of files and folders are in the form of `recorded`. */
 export interface InstallRecord {
   version: number;
   /** By the client's name. */
@@ -28,6 +28,11 @@ export interface InstallRecord {
 
 export function installFolder(checkout: Checkout): string {
   return join(checkout.stateDir, 'install');
+}
+
+/** A path as it stays true when the repository is moved or copied. */
+export function recorded(checkout: Checkout, path: string): string {
+  return relative(checkout.commonDir, path);
 }
 
 export const DEFAULT_AGENTS: InstallRecord['agents'] = { claude: ['local'] };

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import type { Checkout } from '../git/checkout.ts';
 import { storedSettings } from '../git/settings.ts';
 import { listFolder } from '../state/files.ts';
@@ -8,7 +8,7 @@ import { CLIENTS } from './clients.ts';
 import { removeGitHooks } from './git-hooks.ts';
 import { activeFolder, removeForwarders, restoreHooksPath } from './hooks-folder.ts';
 import { allCheckouts } from './mend.ts';
-import { emptyRecord, installFolder, readRecord } from './record.ts';
+import { emptyRecord, installFolder, readRecord, recorded } from './record.ts';
 import { hasAnyEntry, readSettings, removeEntries } from './settings-file.ts';
 import { removeIfEmpty } from './write.ts';
 
@@ -26,7 +26,8 @@ export function uninstall(checkout: Checkout, { shared = false, purge = false })
   const targets = CLIENTS.flatMap((client) =>
     checkouts.flatMap((each) => {
       const team = settingsTarget(each, client, 'shared');
-      const asked = record.sharedFiles.includes(team.file) || (shared && each === checkout);
+      const asked =
+        record.sharedFiles.includes(recorded(checkout, team.file)) || (shared && each === checkout);
       return [settingsTarget(each, client, 'local'), ...(asked ? [team] : [])];
     }),
   ).filter(({ file }) => hasAnyEntry(file));
@@ -34,12 +35,12 @@ export function uninstall(checkout: Checkout, { shared = false, purge = false })
 
   // First, so that no agent's hook mends what we remove.
   rmSync(join(installFolder(checkout), 'record.json'), { force: true });
-  // In a copy of a repository, the record names the original's folders.
+  // A folder outside may serve other repositories.
   const isHere = (folder: string): boolean =>
     [checkout.commonDir, ...checkouts.map(({ root }) => root)].some((place) =>
       folder.startsWith(place + sep),
     );
-  const folders = [...record.hookFolders, join(checkout.commonDir, 'hooks')];
+  const folders = [...record.hookFolders, 'hooks'].map((folder) => resolve(checkout.commonDir, folder));
   for (const each of checkouts) {
     const settings = storedSettings(each);
     folders.push(activeFolder(each, settings));
@@ -49,7 +50,9 @@ export function uninstall(checkout: Checkout, { shared = false, purge = false })
   const removed = [
     ...own.filter(removeGitHooks),
     ...targets
-      .filter(({ file, client }) => removeEntries(file, client, record.created.includes(file)))
+      .filter(({ file, client }) =>
+        removeEntries(file, client, record.created.includes(recorded(checkout, file))),
+      )
       .map(({ file }) => file),
   ];
   const stranded = own.flatMap(removeForwarders);
