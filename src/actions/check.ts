@@ -1,3 +1,5 @@
+import type { Board } from '../board/board.ts';
+import type { Survey } from '../board/holds/survey.ts';
 import { type Overview, overview } from '../board/overview.ts';
 import { requireInScope } from '../guard/enforce.ts';
 import { type Judgement, judge } from '../guard/judge.ts';
@@ -13,6 +15,12 @@ export async function check(
 ): Promise<Judgement & { observed: string[] }> {
   const named = paths(typed);
   const { observed, here } = arrive(board);
+  const judgement = await judgeNamed(board, here, named);
+  if (judgement.refused.length === 0) requireInScope(board, judgement);
+  return { ...judgement, observed };
+}
+
+export function judgeNamed(board: Board, here: Survey, named: readonly string[]): Promise<Judgement> {
   const { head } = here;
   const isNamed = matcher(named);
   const differences = here.paths.filter((state) =>
@@ -20,14 +28,12 @@ export async function check(
   );
   // A file that is clean here can still be held in another checkout, which is worth knowing before one starts on it.
   const planned = named.filter((path) => !isGlob(path) && !statOf(board.checkout, path)?.isDirectory());
-  const judgement = await judge(board, {
+  return judge(board, {
     head,
     differences,
     planned,
     view: named.length > 0 ? 'all' : 'staged',
   });
-  if (judgement.refused.length === 0) requireInScope(board, judgement);
-  return { ...judgement, observed };
 }
 
 export async function checkOverlaps({ board }: Visit): Promise<Overview & { observed: string[] }> {

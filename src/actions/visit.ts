@@ -7,7 +7,7 @@ import { requireCheckout } from '../git/checkout.ts';
 import { typedPath } from '../git/paths.ts';
 import { mendHooks } from '../install/mend.ts';
 import { settleLeftCarries } from '../ledger/carries.ts';
-import { collect, showLetter } from '../mail/mail.ts';
+import { type Filed, collect, showLetter } from '../mail/mail.ts';
 
 export interface Visitor {
   cwd: string;
@@ -21,6 +21,8 @@ export interface Visitor {
 
 export interface Visit extends Visitor {
   board: Board;
+  /** The letters that were passed on at this visit. */
+  delivered: Filed[];
   /** Paths as typed, made relative to the root. */
   paths(typed: readonly string[]): string[];
 }
@@ -33,7 +35,13 @@ export async function visit(visitor: Visitor): Promise<Visit> {
   mendHooks(checkout);
   renew(board);
   settleLeftCarries(checkout);
-  for (const name of board.me.names)
-    for (const letter of collect(checkout, name)) visitor.tell(showLetter(letter));
-  return { ...visitor, board, paths: (typed) => typed.map((path) => typedPath(checkout, visitor.cwd, path)) };
+  const delivered = passOnMail(board, visitor);
+  const paths: Visit['paths'] = (typed) => typed.map((path) => typedPath(checkout, visitor.cwd, path));
+  return { ...visitor, board, delivered, paths };
+}
+
+export function passOnMail({ checkout, me }: Board, visitor: Visitor): Filed[] {
+  const letters = me.names.flatMap((name) => collect(checkout, name));
+  for (const letter of letters) visitor.tell(showLetter(letter));
+  return letters;
 }

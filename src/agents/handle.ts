@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { type Board, readBoard } from '../board/board.ts';
+import { sessionKey } from '../board/peers/identity.ts';
 import { depart, firstTelling, join } from '../board/peers/membership.ts';
 import { pruneDead } from '../board/tidy.ts';
 import { DEFAULTS, loadConfig } from '../config/config.ts';
@@ -16,6 +17,9 @@ import type { AgentEvent, Reply } from './event.ts';
 import { greeting } from './greeting.ts';
 import { afterShell, beforeShell, closeCalls } from './shell-calls.ts';
 import { signalsOf } from './signals.ts';
+
+// Claude Code shows the model only the start of a hook's words past 10,000 characters.
+const ROOM_FOR_MAIL = 8000;
 
 export async function handle(event: AgentEvent): Promise<Reply> {
   const effect =
@@ -34,11 +38,18 @@ export async function handle(event: AgentEvent): Promise<Reply> {
     const board = readBoard(checkout, config, signals);
     context.push(...act(board, event, effect));
     if (event.kind === 'turn-end' || event.kind === 'calls-over' || !board.me.peer?.live) continue;
-    context.push(...collect(checkout, board.me.name).map(showLetter));
+    context.push(...mailFor(board));
     for (const warning of config.warnings)
       if (firstTelling(board, warning)) context.push(`majordomus: ${printable(warning)}`);
   }
   return { context: context.join('\n') || undefined };
+}
+
+/** The letters to the session, also under the names that it has taken with `--as`. */
+function mailFor({ checkout, me, peers, signals: { session } }: Board): string[] {
+  const aliases = peers.filter((peer) => session && peer.sessions.includes(sessionKey(session)));
+  const names = new Set([me.name, ...aliases.map(({ name }) => name)]);
+  return [...names].flatMap((name) => collect(checkout, name, ROOM_FOR_MAIL / names.size)).map(showLetter);
 }
 
 /** The checkouts that an event writes in or, failing that, happens in. Other repositories count only if they have a board. */

@@ -8,6 +8,7 @@ import { context } from './context.ts';
 import { diff } from './diff.ts';
 import { doctor } from './doctor.ts';
 import { hook } from './hook.ts';
+import { inbox } from './inbox.ts';
 import { init } from './init.ts';
 import { leave } from './leave.ts';
 import { ledger } from './ledger.ts';
@@ -17,7 +18,9 @@ import { run } from './run.ts';
 import { serve } from './serve.ts';
 import { take } from './take.ts';
 import { task } from './task/index.ts';
+import { tell } from './tell.ts';
 import { uninstall } from './uninstall.ts';
+import { wait } from './wait.ts';
 
 /** In the order of `--help`. */
 export const COMMANDS: (Command | CommandGroup)[] = [
@@ -38,6 +41,11 @@ export const COMMANDS: (Command | CommandGroup)[] = [
   run,
   ledger,
   hook,
+
+  // Messages
+  tell,
+  inbox,
+  wait,
 
   // Other machines
   nc,

@@ -5,6 +5,7 @@ import { remember } from '../board/peers/membership.ts';
 import { Exit, Failure } from '../failure.ts';
 import { type Landing, noteCarries } from '../ledger/carries.ts';
 import { appendEvents } from '../ledger/ledger.ts';
+import { tellBlockers } from '../mail/blocked.ts';
 import { listed } from '../text/printable.ts';
 import type { Judgement } from './judge.ts';
 
@@ -20,6 +21,7 @@ export function requireInScope(board: Board, { outOfScope }: Judgement): void {
 export function recordRefusal(board: Board, { refused }: Pick<Judgement, 'refused'>): void {
   // A refusal stands even where it cannot be written down.
   unlessDiskFails(() => appendEvents(board.checkout, eventsBy(board, 'refuse', refused)));
+  unlessDiskFails(() => tellBlockers(board, refused));
 }
 
 /** To be called just before the ref moves. Gives the key for `settleCarry`. */

@@ -130,6 +130,15 @@ export function describeRefusal(board: Board, refused: readonly HeldPath[], atte
     );
   if (local.length + committed.length < refused.length)
     lines.push('Wait until the holder in the other checkout has committed, or commit without those paths.');
+  const pending = refused.filter((hold) => hold.evidence !== 'committed');
+  const awaited = pending.filter(({ peer }) => peer === pending[0]?.peer);
+  if (awaited[0]) {
+    const ask = command('tell', awaited[0].peer, "'Please commit when you can'");
+    offer(
+      'Or ask the holder, and wait:',
+      `${ask} && ${command('wait', ...pathsOf(awaited).slice(0, MAX_LISTED), '--timeout', '90s')}`,
+    );
+  }
   const carry = typed([...(attempt.carry ?? []), ...refused.map(({ path }) => path)]);
   const label =
     local.length + committed.length > 0

@@ -1,37 +1,71 @@
+// A peer's mailbox on this machine: one file a letter, moved from new/ to read/ when it is shown.
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../git/checkout.ts';
+import { tick } from '../state/clock.ts';
 import { ifPresent, listFolder, readText, uniqueWord, writeWhole } from '../state/files.ts';
 import { parseObject } from '../state/json-lines.ts';
-import { printable } from '../text/printable.ts';
+import { DAY } from '../text/duration.ts';
+import { printable, printableJson } from '../text/printable.ts';
 
 /** With `from`, a peer's own words. Without, a notice from majordomus. */
 export interface Letter {
-  at: number;
   text: string;
   from?: string;
 }
+
+export interface Filed extends Letter {
+  id: string;
+  at: number;
+}
+
+type Tray = 'new' | 'read';
+
+/** In each tray. */
+export const MAX_LETTERS = 100;
+const KEPT_FOR = 7 * DAY;
 
 function boxOf(checkout: Checkout, peer: string): string {
   return join(checkout.stateDir, 'mail', peer);
 }
 
-export function send(checkout: Checkout, to: string, letter: Omit<Letter, 'at'>): void {
-  const file = join(boxOf(checkout, to), 'new', `${uniqueWord()}.json`);
-  writeWhole(file, JSON.stringify({ v: 1, at: Date.now(), ...letter }));
+/** Oldest first. It removes the letters that are damaged, too old or too many. */
+export function lettersIn(checkout: Checkout, peer: string, tray: Tray): Filed[] {
+  const folder = join(boxOf(checkout, peer), tray);
+  const ids = listFolder(folder);
+  const kept = ids
+    .map((id) => ({ ...parseObject<Filed>(readText(join(folder, id))), id }) as Filed)
+    .filter(({ text, from = '' }) => typeof text === 'string' && typeof from === 'string')
+    .filter(({ at }) => Date.now() - at < KEPT_FOR)
+    .sort((a, b) => a.at - b.at)
+    .slice(-MAX_LETTERS);
+  for (const id of ids) if (!kept.some((each) => each.id === id)) rmSync(join(folder, id), { force: true });
+  return kept;
 }
 
-/** A peer's unread letters, oldest first. Of several hooks that ask at once, one gets each. */
-export function collect(checkout: Checkout, peer: string): Letter[] {
+export function send(checkout: Checkout, to: string, letter: Letter): void {
+  const file = join(boxOf(checkout, to), 'new', `${uniqueWord()}.json`);
+  writeWhole(file, JSON.stringify({ v: 1, ...letter, at: tick() }));
+}
+
+/**
+ * A peer's unread letters, oldest first. Of several hooks that ask at once, one gets each.
+ * Those that do not fit into `room` characters stay for the next time.
+ */
+export function collect(checkout: Checkout, peer: string, room = Infinity): Filed[] {
   const box = boxOf(checkout, peer);
-  const names = listFolder(join(box, 'new')).sort();
-  if (names.length > 0) mkdirSync(join(box, 'read'), { recursive: true });
-  return names.flatMap((name) => {
-    const read = join(box, 'read', name);
-    const ours = ifPresent(() => (renameSync(join(box, 'new', name), read), true));
-    const letter = ours ? parseObject<Letter>(readText(read)) : undefined;
-    return typeof letter?.text === 'string' ? [letter] : [];
-  });
+  const collected: Filed[] = [];
+  for (const letter of lettersIn(checkout, peer, 'new')) {
+    room -= showLetter(letter).length;
+    if (room < 0 && collected.length > 0) break;
+    mkdirSync(join(box, 'read'), { recursive: true });
+    ifPresent(() => {
+      renameSync(join(box, 'new', letter.id), join(box, 'read', letter.id));
+      collected.push(letter);
+    });
+  }
+  if (collected.length > 0) lettersIn(checkout, peer, 'read');
+  return collected;
 }
 
 export function discardMail(checkout: Checkout, peer: string): void {
@@ -39,6 +73,10 @@ export function discardMail(checkout: Checkout, peer: string): void {
 }
 
 export function showLetter({ from, text }: Letter): string {
-  if (from === undefined) return `majordomus: ${printable(text)}`;
-  return `Message from the peer ${printable(from)}: ${printable(JSON.stringify(text))}`;
+  // Clients wrap a hook's words in a tag, which these must not close.
+  const line =
+    from === undefined
+      ? `majordomus: ${printable(text)}`
+      : `Message from the peer ${printable(from)}: ${printableJson(text)}`;
+  return line.replaceAll('</', '<\\/');
 }

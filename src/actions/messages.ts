@@ -1,0 +1,36 @@
+// tell and inbox.
+import { Exit, Failure } from '../failure.ts';
+import { type Address, addressOf, deliver, everyoneElse } from '../mail/deliver.ts';
+import { type Filed, MAX_LETTERS, lettersIn } from '../mail/mail.ts';
+import { listed } from '../text/printable.ts';
+import type { Visit } from './visit.ts';
+
+export const MAX_MESSAGE = 2000;
+
+/** Writes to one peer or, without a name, to every other live one. Gives those that it reached. */
+export async function tell({ board, warn }: Visit, to: string | undefined, text: string): Promise<Address[]> {
+  if (text.trim() === '') throw new Failure(Exit.usage, 'the message is empty');
+  if (text.length > MAX_MESSAGE) {
+    throw new Failure(
+      Exit.usage,
+      `a message may have ${MAX_MESSAGE} characters at most, and this has ${text.length}`,
+      'Put the rest in a file, and name the file.',
+    );
+  }
+  const addresses = to === undefined ? everyoneElse(board) : [addressOf(board, to)];
+  if (addresses.length === 0) throw new Failure(Exit.nothingToDo, 'no other peer is live');
+  const reached = addresses.filter((address) => deliver(board, address, { from: board.me.name, text }));
+  const missed = addresses.filter((address) => !reached.includes(address)).map(({ peer }) => peer);
+  const trouble = `not delivered to ${listed(missed)}: ${MAX_LETTERS} letters are unread there`;
+  if (reached.length === 0) throw new Failure(Exit.nothingToDo, trouble);
+  if (missed.length > 0) warn(trouble);
+  return reached;
+}
+
+/** The caller's letters, oldest first. */
+export async function inbox({ board, delivered }: Visit): Promise<(Filed & { unread: boolean })[]> {
+  return board.me.names
+    .flatMap((name) => lettersIn(board.checkout, name, 'read'))
+    .map((letter) => ({ ...letter, unread: delivered.some(({ id }) => id === letter.id) }))
+    .sort((a, b) => a.at - b.at);
+}

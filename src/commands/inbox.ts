@@ -1,0 +1,27 @@
+import * as actions from '../actions/messages.ts';
+import { visit } from '../actions/visit.ts';
+import { showLetter } from '../mail/mail.ts';
+import { ago } from '../text/duration.ts';
+import { defineCommand } from './command.ts';
+
+export const inbox = defineCommand({
+  name: 'inbox',
+  summary: 'List the messages and notices that you got',
+  examples: [['inbox', 'Those of the last 7 days, oldest first']],
+  async run(call) {
+    // The new ones are in the list, so they are not shown beside it too.
+    const here = await visit({ ...call, tell: () => {} });
+    const letters = await actions.inbox(here);
+    const messages = letters.map(({ at, from = null, text, unread }) => ({
+      ts: new Date(at).toISOString(),
+      from,
+      text,
+      unread,
+    }));
+    const lines = letters.map(
+      (letter) => `${letter.unread ? 'new' : '   '} ${ago(letter.at).padEnd(10)}  ${showLetter(letter)}`,
+    );
+    const me = here.board.me.name;
+    return { json: { me, messages }, text: lines.join('\n') || `No messages for ${me}.` };
+  },
+});

@@ -1,0 +1,27 @@
+import * as actions from '../actions/messages.ts';
+import { visit } from '../actions/visit.ts';
+import { Exit, Failure } from '../failure.ts';
+import { listed, printable } from '../text/printable.ts';
+import { defineCommand } from './command.ts';
+
+export const tell = defineCommand({
+  name: 'tell',
+  operands: '[PEER] [TEXT...]',
+  summary: 'Leave a message for a peer',
+  examples: [
+    ["tell claude-3f2a 'Please commit routes.ts'", 'An agent reads it at its next hook'],
+    ["tell --all 'I rebase main at noon'", 'Write to every other live peer'],
+  ],
+  options: (parser) => parser.option('all', { type: 'boolean', describe: 'Tell every other live peer' }),
+  async run(call, { all }) {
+    const words = [...call.operands];
+    const to = all ? undefined : words.shift();
+    if (words.length === 0) {
+      const missing = all || to !== undefined ? 'TEXT' : 'PEER';
+      throw new Failure(Exit.usage, `${missing} is missing`, 'Write "tell PEER TEXT" or "tell --all TEXT".');
+    }
+    const here = await visit(call);
+    const told = (await actions.tell(here, to, words.join(' '))).map(({ peer }) => peer);
+    return { json: { me: here.board.me.name, told }, text: `Told ${printable(listed(told, 20))}.` };
+  },
+});
