@@ -8,6 +8,9 @@ import { typedPath } from '../git/paths.ts';
 import { mendHooks } from '../install/mend.ts';
 import { settleLeftCarries } from '../ledger/carries.ts';
 import { type Filed, collect, showLetter } from '../mail/mail.ts';
+import { lossNotice } from '../rescue/loss-notice.ts';
+import { switchNotice } from '../rescue/switch-notice.ts';
+import { pruneSnapshots } from '../snapshots/prune.ts';
 
 export interface Visitor {
   cwd: string;
@@ -35,6 +38,12 @@ export async function visit(visitor: Visitor): Promise<Visit> {
   mendHooks(checkout);
   renew(board);
   settleLeftCarries(checkout);
+  pruneSnapshots(board);
+  // A watched peer is told by its hooks. The person switches branches in terminals that we do not see.
+  if (!board.me.watched) {
+    const switched = board.me.kind === 'person' ? undefined : switchNotice(board);
+    for (const notice of [switched, lossNotice(board, visitor.cwd)]) if (notice) visitor.tell(notice);
+  }
   const delivered = passOnMail(board, visitor);
   const paths: Visit['paths'] = (typed) => typed.map((path) => typedPath(checkout, visitor.cwd, path));
   return { ...visitor, board, delivered, paths };

@@ -1,10 +1,8 @@
 // An edit tool's call: the file's content is read before and after it.
 import type { Board } from '../board/board.ts';
 import { type EditCall, dropCall, openCall } from '../board/holds/calls.ts';
-import { surveyPaths } from '../board/holds/survey.ts';
-import { firstTelling, recordSightings } from '../board/peers/membership.ts';
+import { recordSightings } from '../board/peers/membership.ts';
 import type { Moment, Sighting } from '../board/peers/records.ts';
-import { standsAgainst } from '../board/verdict.ts';
 import { realFolder } from '../git/checkout.ts';
 import { headCommit } from '../git/head.ts';
 import { versionIn } from '../git/objects.ts';
@@ -12,11 +10,10 @@ import { pathWithin } from '../git/paths.ts';
 import { matchesIgnoreRule } from '../git/status.ts';
 import { ABSENT, Mode, type Version, isFile, modeOf } from '../git/version.ts';
 import { type FileState, contentVersion, readFileState } from '../git/work-tree.ts';
-import { describeHold } from '../guard/refusal.ts';
 import { contentOf, keep } from '../snapshots/store.ts';
 import { tick } from '../state/clock.ts';
-import { printable } from '../text/printable.ts';
 import type { AgentEvent, FileEdit } from './event.ts';
+import { warningsOn } from './held-file.ts';
 import { callOf } from './shell-calls.ts';
 
 type Placed = FileEdit & { path: string };
@@ -70,20 +67,6 @@ export function beforeEdit(board: Board, event: AgentEvent & { kind: 'before-edi
 function isOwnLastEdit({ checkout, me }: Board, path: string, file: FileState): boolean {
   const last = me.peer?.sightings.findLast((seen) => seen.path === path && seen.checkout === checkout.root);
   return last?.t === 'edit' && last.version === file.version;
-}
-
-function warningsOn(board: Board, path: string, head: Version): string[] {
-  const { checkout, me } = board;
-  const commit = headCommit(checkout);
-  const [state] = surveyPaths(board, checkout, commit, [{ path, head, staged: head }], { view: 'all' });
-  return (state?.holds ?? [])
-    .filter(
-      (hold) => standsAgainst(hold, me) && firstTelling(board, `${hold.peer} holds ${path} over ${head}`),
-    )
-    .map(
-      (hold) =>
-        `majordomus: ${hold.peer} has uncommitted changes in ${printable(path)} (${describeHold(hold)}). Keep their lines as they are.`,
-    );
 }
 
 export function afterEdit(board: Board, event: AgentEvent & { kind: 'after-edit' }): void {

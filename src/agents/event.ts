@@ -26,7 +26,15 @@ export type Happened =
       failed?: boolean;
       lingers?: boolean;
     }
-  | { kind: 'before-shell'; call: string; agent?: string; command: string; background?: boolean }
+  /** `gitHooksOff`: the client's shell never runs git's hooks, so a commit must be judged here. */
+  | {
+      kind: 'before-shell';
+      call: string;
+      agent?: string;
+      command: string;
+      background?: boolean;
+      gitHooksOff?: boolean;
+    }
   /** `background` is the client's id for a command that goes on running. */
   | { kind: 'after-shell'; call: string; command: string; duration?: number; background?: string }
   /** These calls are over. One that had no "after" was denied. */

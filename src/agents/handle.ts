@@ -15,6 +15,7 @@ import { printable } from '../text/printable.ts';
 import { afterEdit, beforeEdit } from './edits.ts';
 import type { AgentEvent, Reply } from './event.ts';
 import { greeting } from './greeting.ts';
+import { denialOf, withNotices } from './lost-work.ts';
 import { afterShell, beforeShell, closeCalls } from './shell-calls.ts';
 import { signalsOf } from './signals.ts';
 
@@ -27,16 +28,24 @@ export async function handle(event: AgentEvent): Promise<Reply> {
       ? (await import('../shell/read-command.ts')).readCommand(event.command, event.cwd)
       : undefined;
   const signals = signalsOf({ session: event.session });
-  const context: string[] = [];
-  for (const checkout of checkoutsOf(event, effect)) {
+  const open = async (checkout: Checkout): Promise<Board> => {
     // A broken config must not stop writes from being seen.
     const config = await loadConfig(checkout.root).catch((error: unknown) => ({
       ...DEFAULTS,
       warnings: [Failure.from(error).message],
     }));
+    return readBoard(checkout, config, signals);
+  };
+  if (event.kind === 'before-shell') {
+    const deny = await denialOf(event, effect, open);
+    if (deny) return { deny };
+  }
+  const context: string[] = [];
+  for (const checkout of checkoutsOf(event, effect)) {
     if (event.kind === 'session-start' || (effect && effect.writes !== 'nothing')) mendHooks(checkout);
-    const board = readBoard(checkout, config, signals);
-    context.push(...act(board, event, effect));
+    const board = await open(checkout);
+    const { config } = board;
+    context.push(...withNotices(board, event, () => act(board, event, effect)));
     if (event.kind === 'turn-end' || event.kind === 'calls-over' || !board.me.peer?.live) continue;
     context.push(...mailFor(board));
     for (const warning of config.warnings)
@@ -91,8 +100,7 @@ function act(board: Board, event: AgentEvent, effect: Effect | undefined): strin
       afterEdit(board, event);
       return [];
     case 'before-shell':
-      if (effect) beforeShell(board, event, effect);
-      return [];
+      return effect ? beforeShell(board, event, effect) : [];
     case 'after-shell':
       afterShell(board, event);
       return [];

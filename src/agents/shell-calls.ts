@@ -11,6 +11,7 @@ import type { Effect } from '../shell/effect.ts';
 import { scan } from '../snapshots/scan.ts';
 import { tick } from '../state/clock.ts';
 import { SECOND } from '../text/duration.ts';
+import { warningsOn } from './held-file.ts';
 import type { AgentEvent } from './event.ts';
 
 // Between a command's end and our look at the files lies the start of a hook, on a machine that may be busy.
@@ -24,12 +25,13 @@ export function callOf(
   return { id: call, peer: me.name, pid: session.pid ?? 0, agent, checkout: checkout.root };
 }
 
+/** Gives a line for each holder of the files that it will overwrite or edit. */
 export function beforeShell(
   board: Board,
   event: AgentEvent & { kind: 'before-shell' },
   effect: Effect,
-): void {
-  if (effect.writes === 'nothing') return;
+): string[] {
+  if (effect.writes === 'nothing') return [];
   const { checkout, me } = board;
   const began = tick();
   const found = scan(checkout);
@@ -42,16 +44,19 @@ export function beforeShell(
   const own = (): string[] => [
     ...new Set(me.peer?.sightings.filter(({ t }) => t !== 'released').map(({ path }) => path)),
   ];
-  const commits = effect.writes === 'own' || /\bcommit\b/.test(event.command);
   openCall(checkout, {
     kind: 'shell',
     ...callOf(board, event),
     at: found.at,
     seen: Object.fromEntries(found.seen),
     names,
-    only: effect.writes === 'own' || effect.onlyNamed ? (commits ? own() : []) : undefined,
+    only: effect.writes === 'own' || effect.onlyNamed ? (effect.commits ? own() : []) : undefined,
     background: event.background ? '' : undefined,
   });
+  const written = new Set(names.filter(({ sure }) => sure).map(({ path }) => path));
+  return found.dirty
+    .filter(({ path }) => written.has(path))
+    .flatMap(({ path, head }) => warningsOn(board, path, head));
 }
 
 function ownCalls({ calls, me }: Board): Call[] {

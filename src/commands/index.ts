@@ -14,6 +14,7 @@ import { leave } from './leave.ts';
 import { ledger } from './ledger.ts';
 import { nc } from './nc/index.ts';
 import { release } from './release.ts';
+import { rescue } from './rescue.ts';
 import { run } from './run.ts';
 import { serve } from './serve.ts';
 import { take } from './take.ts';
@@ -40,6 +41,7 @@ export const COMMANDS: (Command | CommandGroup)[] = [
   leave,
   run,
   ledger,
+  rescue,
   hook,
 
   // Messages

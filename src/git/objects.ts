@@ -31,7 +31,7 @@ export function versionIn(checkout: Checkout, commit: string, path: string): Ver
   return versionsIn(checkout, commit, [path]).get(path) ?? ABSENT;
 }
 
-function parseRaw(fields: string[]): Difference[] {
+export function parseRaw(fields: string[]): Difference[] {
   const differences: Difference[] = [];
   for (let at = 0; at + 1 < fields.length; at += 2) {
     const [oldMode = '', newMode = '', oldId = '', newId = ''] = (fields[at] ?? '')

@@ -1,10 +1,11 @@
 import { Failure } from '../failure.ts';
 import type { Checkout } from '../git/checkout.ts';
+import { allCheckouts } from '../git/worktrees.ts';
 import { type SettingsTarget, isCommitted, placeAgentHooks, settingsTargets } from './agent-hooks.ts';
 import { CLIENTS } from './clients.ts';
 import type { PlacedHooks } from './git-hooks.ts';
 import { placeLauncher, runningProgram } from './launcher.ts';
-import { allCheckouts, placeEverywhere } from './mend.ts';
+import { placeEverywhere } from './mend.ts';
 import {
   DEFAULT_AGENTS,
   type InstallRecord,

@@ -1,26 +1,11 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import { type Checkout, checkoutRootedAt } from '../git/checkout.ts';
-import { listFolder, readText } from '../state/files.ts';
+import { join } from 'node:path';
+import type { Checkout } from '../git/checkout.ts';
+import { allCheckouts } from '../git/worktrees.ts';
 import { type SettingsTarget, isCommitted, placeAgentHooks, settingsTargets } from './agent-hooks.ts';
 import { type PlacedHooks, placeGitHooks } from './git-hooks.ts';
 import { recordedProgram, refreshLauncher } from './launcher.ts';
 import { type InstallRecord, readRecord, saveRecord, stampOf } from './record.ts';
-
-/** This checkout, then the repository's others. */
-export function allCheckouts(checkout: Checkout): [Checkout, ...Checkout[]] {
-  const linked = join(checkout.commonDir, 'worktrees');
-  const dotGits = listFolder(linked).map((name) =>
-    resolve(linked, name, readText(join(linked, name, 'gitdir'))?.trimEnd() ?? ''),
-  );
-  const others = [checkout.commonDir, ...dotGits].flatMap(
-    (dotGit) => checkoutRootedAt(dirname(dotGit)) ?? [],
-  );
-  return [
-    checkout,
-    ...others.filter((each) => each.commonDir === checkout.commonDir && each.root !== checkout.root),
-  ];
-}
 
 /** Places the git hooks for every worktree, and notes how things stand, so that `mendHooks` can tell a change. */
 export function placeEverywhere(checkouts: [Checkout, ...Checkout[]], record: InstallRecord): PlacedHooks[] {

@@ -22,4 +22,6 @@ export interface Effect {
   names: Name[];
   /** Set when it writes `anything`, yet only to its names, all of them sure. It may commit as well. */
   onlyNamed?: true;
+  /** Set when it runs `git commit` or `majordomus commit`. */
+  commits?: true;
 }

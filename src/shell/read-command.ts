@@ -3,17 +3,15 @@ import { gitCallOf } from './git-call.ts';
 import { gitWriting } from './git-writes.ts';
 import { placeOf } from './options.ts';
 import { programWriting } from './program-writes.ts';
-import { type Reading, readSteps } from './read-steps.ts';
+import { readSteps } from './read-steps.ts';
 
 /** What a shell command may write, as far as its text tells. It never throws. */
 export function readCommand(text: string, cwd: string): Effect {
-  return effectOf(readSteps(text, cwd), cwd);
-}
-
-export function effectOf({ steps, complete }: Reading, cwd: string): Effect {
+  const { steps, complete } = readSteps(text, cwd);
   if (!complete) return { writes: 'anything', folders: [cwd], names: [] };
   let writes: Effect['writes'] = 'nothing';
   let onlyNamed = true;
+  let commits: true | undefined;
   const folders = new Set<string>();
   const names = new Map<string, Name>();
   for (const step of steps) {
@@ -22,6 +20,7 @@ export function effectOf({ steps, complete }: Reading, cwd: string): Effect {
     const folder = (call ?? step).cwd;
     if (writing === 'nothing') continue;
     if (writing === 'own') {
+      commits = true;
       if (writes === 'nothing') writes = 'own';
     } else {
       const files = writing.files.filter(({ arg }) => arg.text !== '-' && !arg.text.startsWith('/dev/'));
@@ -37,6 +36,6 @@ export function effectOf({ steps, complete }: Reading, cwd: string): Effect {
     }
     folders.add(folder ?? cwd);
   }
-  const effect = { writes, folders: [...folders], names: [...names.values()] };
+  const effect = { writes, folders: [...folders], names: [...names.values()], commits };
   return writes === 'anything' && onlyNamed ? { ...effect, onlyNamed } : effect;
 }

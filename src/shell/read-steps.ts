@@ -11,7 +11,12 @@ const MAX_NODES = 50_000;
 const MAX_DEPTH = 200;
 
 const SHELLS = setOf('sh bash zsh dash ksh');
-const UNSEEN: Surroundings = { outputOf: () => undefined, matchesOf: () => undefined };
+const UNSEEN: Surroundings = {
+  outputOf: () => undefined,
+  matchesOf: () => undefined,
+  isMissing: () => false,
+  aliasOf: () => undefined,
+};
 
 export interface Reading {
   /** In the order in which they would run, every branch included. */
@@ -62,8 +67,14 @@ class Reader {
     switch (node.type) {
       case 'Command':
         return this.command(node, scope);
-      case 'Statement':
-        return this.visit(node.command, node.background ? scope.fork() : scope);
+      case 'Statement': {
+        const { cwd } = scope;
+        const output = this.visit(node.command, node.background ? scope.fork() : scope);
+        // After `cd typo;` the rest runs where the shell was. An earlier step could have made the folder.
+        const first = node.command.type === 'Command' && this.steps.length === 0;
+        if (first && scope.cwd && this.surroundings.isMissing(scope.cwd)) scope.cwd = cwd;
+        return output;
+      }
       case 'Subshell':
       case 'CaseItem':
       case 'Elif':
@@ -216,6 +227,8 @@ class Reader {
     const { program, args, cwd, env, input } = step;
     if (program === 'eval') return this.script(textsOf(args).join(' '), scope);
     if (program === 'trap' && args[0]) return this.script(args[0].text, scope.fork());
+    const alias = program === 'git' ? this.surroundings.aliasOf(step) : undefined;
+    if (alias !== undefined) return this.script(alias, scope.fork());
     if (SHELLS.has(program)) {
       const options = readOptions(args, '-o -O', { stopAtOperand: true });
       const [first, , ...parameters] = options.operands;

@@ -24,6 +24,9 @@ export interface Step {
 export interface Surroundings {
   outputOf(step: Step): string | undefined;
   matchesOf(pattern: string, cwd: string): string[] | undefined;
+  isMissing(folder: string): boolean;
+  /** The command line that a step of git stands for, if it is an alias. */
+  aliasOf(step: Step): string | undefined;
 }
 
 export const UNKNOWN: Arg = { text: '…', known: false };

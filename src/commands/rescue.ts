@@ -1,0 +1,122 @@
+import { resolve } from 'node:path';
+import { Exit, Failure } from '../failure.ts';
+import { type Checkout, requireCheckout } from '../git/checkout.ts';
+import { isUnder, pathToType, typedPath } from '../git/paths.ts';
+import { ABSENT, idOf } from '../git/version.ts';
+import type { Work } from '../rescue/works.ts';
+import { ago } from '../text/duration.ts';
+import { printable, printableLines, shellWord } from '../text/printable.ts';
+import { type Call, type Report, VALUE, defineCommand } from './command.ts';
+
+const ID_LENGTH = 8;
+
+export const rescue = defineCommand({
+  name: 'rescue',
+  operands: '[PATH...]',
+  summary: 'List the work that vanished without being committed, or bring it back',
+  examples: [
+    ['rescue', 'List what was lost'],
+    ['rescue src/card.ts', 'Restore the last lost version of that file'],
+    ['rescue --peer alice --diff src', "Show what restoring alice's lost work in src would change"],
+  ],
+  options: (parser) =>
+    parser.options({
+      peer: { ...VALUE, describe: "Only this peer's work" },
+      id: { ...VALUE, describe: 'The version with this id in the list, instead of the last' },
+      diff: { type: 'boolean', describe: 'Show what would change, and restore nothing' },
+      to: { ...VALUE, describe: 'Write the version to this file instead' },
+    }),
+
+  async run(call, { peer, id, diff, to }) {
+    const checkout = requireCheckout(call.cwd);
+    const places = call.operands.map((typed) => typedPath(checkout, call.cwd, typed));
+    if (to !== undefined && (diff || !to || places.length !== 1)) {
+      throw new Failure(Exit.usage, '--to takes a file name, goes with one path, and not with --diff');
+    }
+    const { lostWork } = await import('../rescue/lost-work.ts');
+    const lost = lostWork(checkout, { places, peer }).filter((work) =>
+      idOf(work.version).startsWith(id ?? ''),
+    );
+    if (places.length === 0 && !diff) return listing(checkout, call, lost);
+
+    const missing = call.operands.find((_, at) => !lost.some(({ path }) => isUnder(path, `${places[at]}`)));
+    if (missing !== undefined) {
+      const whose = peer === undefined ? '' : ` by ${peer}`;
+      throw new Failure(
+        Exit.nothingToDo,
+        `no lost work${whose} is known in ${missing}`,
+        'List all of it with: majordomus rescue',
+      );
+    }
+    const latest = [...new Map(lost.toReversed().map((work) => [work.path, work])).values()];
+    const { differenceTo, isOutdated, restore } = await import('../rescue/restore.ts');
+    if (diff) {
+      const diffs = latest.map((work) => ({ ...described(work), diff: differenceTo(checkout, work) }));
+      return {
+        json: { lost: diffs },
+        text: printableLines(
+          diffs
+            .map((entry) => entry.diff)
+            .join('')
+            .trimEnd(),
+        ),
+      };
+    }
+    if (to && latest.length > 1)
+      throw new Failure(Exit.usage, `--to takes one file, and ${call.operands[0]} has several`);
+    const file = to && resolve(call.cwd, to);
+    restore(checkout, latest, file);
+    for (const { path } of file ? [] : latest.filter((work) => isOutdated(checkout, work))) {
+      call.warn(
+        `${path} has had commits since this version, which lacks them: look at git diff before you commit`,
+      );
+    }
+    const lines = latest.map(
+      (work) =>
+        `Restored ${row(checkout, call, work).slice(0, 2).join(', ')}${to ? `, as ${shellWord(to)}` : ''}`,
+    );
+    return {
+      json: { restored: latest.map((work) => ({ ...described(work), to: file })) },
+      text: lines.join('\n'),
+    };
+  },
+});
+
+function described({ path, peer, version, changedAt, checkout }: Work): object {
+  const deleted = version === ABSENT;
+  return {
+    path,
+    peer,
+    id: deleted ? null : idOf(version),
+    deleted,
+    ts: new Date(changedAt).toISOString(),
+    checkout,
+  };
+}
+
+function row(checkout: Checkout, { cwd }: Call, work: Work): string[] {
+  const by = work.peer === null ? '' : ` by ${printable(work.peer)}`;
+  const where = work.checkout === checkout.root ? '' : ` in the removed worktree ${printable(work.checkout)}`;
+  return [
+    shellWord(pathToType(checkout, cwd, work.path)),
+    `${work.version === ABSENT ? 'deleted' : 'written'}${by} ${ago(work.changedAt)}${where}`,
+    idOf(work.version).slice(0, ID_LENGTH),
+  ];
+}
+
+function listing(checkout: Checkout, call: Call, lost: Work[]): Report {
+  const json = { lost: lost.map(described) };
+  if (lost.length === 0) return { json, text: 'No uncommitted work is known to have vanished.' };
+  const rows = lost.map((work) => row(checkout, call, work));
+  const widths = [0, 1].map((column) =>
+    rows.reduce((width, cells) => Math.max(width, `${cells[column]}`.length), 0),
+  );
+  const lines = rows.map((cells) =>
+    `  ${cells.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join('   ')}`.trimEnd(),
+  );
+  const advice = [
+    `Look at one:      majordomus rescue --diff ${rows[0]?.[0]}`,
+    `Bring it back:    majordomus rescue ${rows[0]?.[0]}`,
+  ];
+  return { json, text: ['Vanished without being committed:', ...lines, '', ...advice].join('\n') };
+}

@@ -1,0 +1,76 @@
+import type { Checkout } from '../git/checkout.ts';
+import { type PathState, settingOf, statesOf } from '../git/foresight.ts';
+import type { Hazard } from '../shell/hazard.ts';
+import { type Arg, textsOf } from '../shell/step.ts';
+import { entryAt } from './surroundings.ts';
+
+/** A checkout's dirty paths as each step of a command line will find them: `git add -A && git stash` hides more. */
+export class Forecast {
+  readonly checkout: Checkout;
+  /** How many stashes the command line has pushed and not yet popped. */
+  pushed = 0;
+  /** The paths that it has staged from their files. */
+  readonly restaged = new Set<string>();
+  /** As they are before it runs. */
+  readonly now: ReadonlyMap<string, PathState>;
+  private readonly states: Map<string, PathState>;
+
+  constructor(checkout: Checkout) {
+    this.checkout = checkout;
+    this.now = statesOf(checkout, checkout.root, []);
+    this.states = new Map(this.now);
+  }
+
+  all(test: (state: PathState, path: string) => boolean = () => true): string[] {
+    return [...this.states].filter(([path, state]) => test(state, path)).map(([path]) => path);
+  }
+
+  /** Git does the matching, so every kind of pathspec works. One that is not known matches nothing. */
+  matching(
+    cwd: string,
+    pathspecs: readonly Arg[],
+    test: (state: PathState, path: string) => boolean,
+  ): string[] {
+    const known = textsOf(pathspecs.filter((arg) => arg.known));
+    if (known.length === 0) return [];
+    const matched = known.join() === ':/' ? this.states : statesOf(this.checkout, cwd, known);
+    return this.all((state, path) => matched.has(path) && test(state, path));
+  }
+
+  /** Most git commands fail on a path that is not tracked. */
+  tracked(paths: readonly string[]): string[] {
+    return paths.filter((path) => this.now.get(path)?.staged || this.now.get(path)?.unstaged);
+  }
+
+  isOnDisk(path: string): boolean {
+    return entryAt(`${this.checkout.root}/${path}`) !== undefined;
+  }
+
+  /** A git setting as a step will find it, read as yes or no. */
+  isOn({ config }: Hazard, key: string): boolean | undefined {
+    const value = config.get(key.toLowerCase()) ?? settingOf(this.checkout, key);
+    return value === undefined ? undefined : !/^(false|no|off|0)$/i.test(value);
+  }
+
+  stage(hazard: Hazard<'stage'>, cwd: string): void {
+    for (const path of this.matching(cwd, hazard.paths, (state) => hazard.untracked || isTracked(state))) {
+      this.restaged.add(path);
+      this.change(path, () => ({ staged: true, unstaged: false, untracked: false }));
+    }
+  }
+
+  unstage(hazard: Hazard<'unstage'>, cwd: string): void {
+    for (const path of this.matching(cwd, hazard.paths, isTracked)) {
+      this.change(path, ({ added }) => ({ staged: false, unstaged: !added, untracked: added }));
+    }
+  }
+
+  private change(path: string, to: (state: PathState) => Partial<PathState>): void {
+    const state = this.states.get(path);
+    if (state) this.states.set(path, { ...state, ...to(state) });
+  }
+}
+
+export function isTracked(state: PathState): boolean {
+  return state.staged || state.unstaged;
+}

@@ -1,0 +1,81 @@
+// Decides whether an agent's shell command may run.
+import type { Board } from '../board/board.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { expectSwitch } from '../rescue/switch-notice.ts';
+import type { Hazard } from '../shell/hazard.ts';
+import { logFound } from '../snapshots/log.ts';
+import { scan } from '../snapshots/scan.ts';
+import { type Objection, describeDenial } from './denial.ts';
+import { mergeInstead } from './hiding.ts';
+import { type Holds, holdsIn, objectionTo } from './objection.ts';
+import { Rehearsal, hazardsIn } from './rehearsal.ts';
+import { stashObjection } from './stashes.ts';
+import { guardedCheckout } from './surroundings.ts';
+import type { Threat } from './threat.ts';
+import { refusalOf } from './unhooked-commit.ts';
+
+export interface ShellCommand {
+  command: string;
+  cwd: string;
+  /** The client's shell never runs git's hooks. */
+  gitHooksOff?: boolean;
+}
+
+/** Why the command must not run, if it must not. Otherwise, what it may destroy has been kept. */
+export async function guardCommand(
+  { command, cwd, gitHooksOff }: ShellCommand,
+  openBoard: (checkout: Checkout) => Promise<Board>,
+): Promise<string | undefined> {
+  const isUnhooked = (hazard: Hazard): hazard is Hazard<'commit'> =>
+    hazard.kind === 'commit' && (gitHooksOff || hazard.config.has('core.hookspath'));
+  const hazards = hazardsIn(command, cwd, isUnhooked);
+
+  const rehearsal = new Rehearsal(cwd);
+  const home = guardedCheckout(cwd);
+  const boards = new Map<string, Board>();
+  const holds = new Map<string, Holds>();
+  const objections: Objection[] = [];
+  const allowed: { hazard: Hazard; threat: Threat; board: Board }[] = [];
+  for (const hazard of hazards) {
+    for (const checkout of rehearsal.reachOf(hazard)) {
+      const board =
+        boards.get(checkout.commonDir) ??
+        (await openBoard(home?.commonDir === checkout.commonDir ? home : checkout));
+      boards.set(checkout.commonDir, board);
+      const forecast = rehearsal.forecastOf(checkout);
+      const refusal = isUnhooked(hazard) && (await refusalOf({ ...board, checkout }, hazard, forecast, cwd));
+      if (refusal) return refusal;
+      const objection = hazard.kind === 'unstash' && stashObjection(board, hazard, forecast);
+      if (objection) objections.push(objection);
+      for (const threat of rehearsal.play(hazard, checkout)) {
+        if (threat.paths.length > 0 && !holds.has(checkout.root))
+          holds.set(checkout.root, holdsIn(board, forecast));
+        const setting = { board, forecast, command: hazard.command, cwd };
+        const objected = objectionTo(threat, holds.get(checkout.root) ?? new Map(), setting);
+        if (objected) objections.push(objected);
+        else allowed.push({ hazard, threat, board: { ...board, checkout } });
+      }
+    }
+  }
+
+  const [first] = objections;
+  const board = first && boards.get(first.checkout.commonDir);
+  if (board) {
+    // The usual reason to stash is to pull.
+    const pull = hazards.find((hazard) => hazard.kind === 'integrate');
+    if (pull && first.command === 'git stash')
+      objections.push({ ...first, instead: mergeInstead(pull, 'git') });
+    return describeDenial(board, objections, cwd);
+  }
+  for (const step of allowed) prepareFor(step.hazard, step.threat, step.board);
+  return undefined;
+}
+
+function prepareFor(hazard: Hazard, { checkout, harm, paths }: Threat, board: Board): void {
+  if (harm === 'switch')
+    expectSwitch(board, hazard.kind === 'switch' && hazard.create?.known ? hazard.create.text : undefined);
+  if (paths.length === 0) return;
+  const { head, seen } = scan(checkout);
+  const threatened = new Set(paths);
+  logFound(checkout, head, new Map([...seen].filter(([path]) => threatened.has(path))));
+}

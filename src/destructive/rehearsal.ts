@@ -1,0 +1,131 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { type Checkout, realFolder } from '../git/checkout.ts';
+import { isUnder } from '../git/paths.ts';
+import { allCheckouts } from '../git/worktrees.ts';
+import type { Hazard } from '../shell/hazard.ts';
+import { hazardsOf } from '../shell/hazards.ts';
+import { placeOf } from '../shell/options.ts';
+import { readSteps } from '../shell/read-steps.ts';
+import type { Step } from '../shell/step.ts';
+import { fileThreats, placesOf } from './file-threats.ts';
+import { Forecast } from './forecast.ts';
+import { aborting, cleaning, resetting, restoring, untracking } from './discarding.ts';
+import { autostashing, stashing } from './hiding.ts';
+import { checkingOutPullRequest, switching } from './switching.ts';
+import { entryAt, guardedCheckout, realSurroundings } from './surroundings.ts';
+import type { Threat } from './threat.ts';
+
+/** A command line's hazards. Only if some depend on globs, listings or aliases are those looked up. */
+export function hazardsIn(
+  text: string,
+  cwd: string,
+  commitMatters: (commit: Hazard) => boolean = () => false,
+): Hazard[] {
+  const mattering = (steps: Step[]): Hazard[] => {
+    const all = hazardsOf(steps).filter((hazard) => hazard.kind !== 'commit' || commitMatters(hazard));
+    // Staging matters only for what follows it.
+    return all.slice(0, all.findLastIndex(({ kind }) => kind !== 'stage' && kind !== 'unstage') + 1);
+  };
+  const isVague = (step: Step): boolean =>
+    !step.cwd || !existsSync(step.cwd) || step.args.some((arg) => !arg.known || arg.pattern);
+  const { steps } = readSteps(text, cwd);
+  const hazards = mattering(steps);
+  const needsLooking =
+    hazards.some(({ kind }) => kind === 'alias') || (hazards.length > 0 && steps.some(isVague));
+  return needsLooking ? mattering(readSteps(text, cwd, realSurroundings()).steps) : hazards;
+}
+
+/** Plays a command line's hazards in order, against the checkouts that they reach. */
+export class Rehearsal {
+  private readonly forecasts = new Map<string, Forecast>();
+  private readonly start: string;
+
+  constructor(cwd: string) {
+    this.start = cwd;
+  }
+
+  forecastOf(checkout: Checkout): Forecast {
+    const forecast = this.forecasts.get(checkout.root) ?? new Forecast(checkout);
+    this.forecasts.set(checkout.root, forecast);
+    return forecast;
+  }
+
+  /** The checkouts whose files a hazard can touch. */
+  reachOf(hazard: Hazard): Checkout[] {
+    if (hazard.kind === 'remove' || hazard.kind === 'move') {
+      const { taken, replaced } = placesOf(hazard);
+      const places = [...taken, ...replaced];
+      const folders = new Set(places.map((place) => (entryAt(place) === 'folder' ? place : dirname(place))));
+      const around = [...folders].flatMap((folder) => guardedCheckout(folder) ?? []);
+      const home = guardedCheckout(this.start);
+      const within = (home ? allCheckouts(home) : []).filter(({ root }) =>
+        places.some((place) => isUnder(root, place)),
+      );
+      return [...new Map([...around, ...within].map((checkout) => [checkout.root, checkout])).values()];
+    }
+    // A folder that is not there yet will be a new clone or worktree.
+    const checkout = hazard.cwd && existsSync(hazard.cwd) ? guardedCheckout(hazard.cwd) : undefined;
+    if (!checkout) return [];
+    if (hazard.kind === 'worktree') {
+      const place = placeOf(hazard.target, hazard.cwd);
+      const all = allCheckouts(checkout);
+      // Git first tries the argument as the end of a worktree's path.
+      const byEnding = all.filter(({ root }) => root.endsWith(`/${hazard.target.text}`));
+      return byEnding.length === 1 ? byEnding : all.filter(({ root }) => place && root === realFolder(place));
+    }
+    if (
+      hazard.kind === 'clean' &&
+      hazard.force > 1 &&
+      hazard.ignored &&
+      hazard.folders &&
+      hazard.paths.length === 0
+    ) {
+      const folder = realFolder(`${hazard.cwd}`);
+      return allCheckouts(checkout).filter(({ root }) => root === checkout.root || isUnder(root, folder));
+    }
+    return [checkout];
+  }
+
+  /** What a hazard would do in one checkout that it reaches. */
+  play(hazard: Hazard, checkout: Checkout): Threat[] {
+    const forecast = this.forecastOf(checkout);
+    if (hazard.kind === 'remove' || hazard.kind === 'move') return fileThreats(hazard, forecast);
+    const cwd = `${hazard.cwd}`;
+    if (hazard.kind === 'worktree' || guardedCheckout(cwd)?.root !== checkout.root) {
+      const harm = hazard.kind === 'worktree' && hazard.verb === 'move' ? 'move' : 'discard';
+      return [{ checkout, harm, paths: forecast.all(), instead: () => undefined }];
+    }
+    const threat = playGit(hazard, cwd, forecast);
+    return threat ? [threat] : [];
+  }
+}
+
+function playGit(hazard: Hazard, cwd: string, forecast: Forecast): Threat | undefined {
+  switch (hazard.kind) {
+    case 'stage':
+      return void forecast.stage(hazard, cwd);
+    case 'unstage':
+      return void forecast.unstage(hazard, cwd);
+    case 'restore':
+      return restoring(hazard, cwd, forecast);
+    case 'reset':
+      return resetting(hazard, forecast);
+    case 'abort':
+      return aborting(hazard, forecast);
+    case 'clean':
+      return cleaning(hazard, cwd, forecast);
+    case 'untrack':
+      return untracking(hazard, cwd, forecast);
+    case 'switch':
+      return switching(hazard, cwd, forecast);
+    case 'pull-request':
+      return checkingOutPullRequest(hazard, forecast);
+    case 'stash':
+      return stashing(hazard, cwd, forecast);
+    case 'integrate':
+      return autostashing(hazard, forecast);
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,37 @@
+// Pure: whether a change can still be found in a later content of its file.
+import { splitLines } from '../lines/diff.ts';
+
+/** What a formatter changes does not make a line another line. */
+const LAYOUT = /[\s'"`;,]/g;
+
+function countLines(content: Buffer, ignoreLayout: boolean): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const line of splitLines(content)) {
+    const key = ignoreLayout ? line.replace(LAYOUT, '') : line.replace('\r\n', '\n');
+    if (key !== '') counts.set(key, (counts.get(key) ?? 0) + 1);
+  }
+  return counts;
+}
+
+/** True if more than half of the lines that the change added are in `later`; or, if it added none, of those that it removed are not. */
+export function survives(from: Buffer, to: Buffer, later: Buffer): boolean {
+  for (const ignoreLayout of [true, false]) {
+    const [before, after, now] = [
+      countLines(from, ignoreLayout),
+      countLines(to, ignoreLayout),
+      countLines(later, ignoreLayout),
+    ];
+    const gain = (counts: Map<string, number>, line: string): number =>
+      (counts.get(line) ?? 0) - (before.get(line) ?? 0);
+    for (const [lines, sign] of [
+      [after, 1],
+      [before, -1],
+    ] as const) {
+      const changed = [...lines.keys()].filter((line) => sign * gain(after, line) > 0);
+      const kept = changed.filter((line) => sign * gain(now, line) > 0);
+      if (changed.length > 0) return 2 * kept.length > changed.length;
+    }
+  }
+  // It only moved lines about, or changed nothing.
+  return from.equals(to) || !later.equals(from);
+}

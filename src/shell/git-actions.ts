@@ -1,0 +1,175 @@
+import { transferOf } from './file-writes.ts';
+import type { GitCall } from './git-call.ts';
+import { QUIET_VERBS } from './git-writes.ts';
+import type { Action } from './hazard.ts';
+import { type Options, readOptions } from './options.ts';
+import { type Arg, UNKNOWN, plain, setOf, textsOf } from './step.ts';
+
+const EVERYTHING = plain(':/');
+const HEAD = plain('HEAD');
+const HARMLESS_VERBS = setOf(
+  'apply archive bundle clone format-patch init lfs submodule update-index update-ref',
+);
+
+/** The options of each subcommand that take a value. */
+const VALUED: Record<string, string> = {
+  checkout: '-b -B --orphan',
+  clean: '-e --exclude',
+  commit:
+    '-m --message -F --file -C -c --reuse-message --author --date --fixup --squash --trailer -t --cleanup',
+  merge: '-m -F -s --strategy -X --strategy-option',
+  pull: '-s --strategy -X --strategy-option --depth',
+  rebase: '--onto -x --exec -s --strategy -X --strategy-option',
+  restore: '-s --source',
+  stash: '-m --message',
+  switch: '-c -C --create --force-create --orphan',
+};
+
+export function gitActions({ verb, args }: GitCall, input: string | undefined): Action[] {
+  const options = readOptions(args, `--pathspec-from-file ${VALUED[verb] ?? ''}`);
+  for (const list of options.values('--pathspec-from-file')) {
+    const lines = list.text === '-' ? input?.split(/[\n\0]/).filter(Boolean) : undefined;
+    options.operands.push(...(lines?.map(plain) ?? [UNKNOWN]));
+  }
+  if (options.has('--dry-run') || (/^(add|clean|rm|mv)$/.test(verb) && options.has('-n'))) return [];
+  if (/^(merge|rebase|cherry-pick|revert|am)$/.test(verb) && options.has('--abort --skip')) {
+    return [{ kind: 'abort', operation: verb, skip: options.has('--skip') }];
+  }
+  if (options.has('--continue')) {
+    return [{ kind: 'commit', paths: [], all: false, include: false, amend: false, message: [] }];
+  }
+  return [actionOf(verb, options, args) ?? []].flat();
+}
+
+function actionOf(verb: string, options: Options, args: Arg[]): Action | Action[] | undefined {
+  const { has, values, operands: paths } = options;
+  const [first, second] = paths;
+  const force = has('-f --force');
+  switch (verb) {
+    case 'add':
+    case 'stage': {
+      const whole = paths.length === 0 && has('-A --all -u --update');
+      return { kind: 'stage', paths: whole ? [EVERYTHING] : paths, untracked: !has('-u --update') };
+    }
+    case 'commit': {
+      const [all, include, amend] = [has('-a --all'), has('-i --include'), has('--amend')];
+      return { kind: 'commit', paths, all, include, amend, message: values('-m --message') };
+    }
+    case 'reset':
+      if (has('--hard --merge'))
+        return { kind: 'reset', mode: has('--hard') ? 'hard' : 'merge', target: first };
+      if (has('--soft')) return undefined;
+      return {
+        kind: 'unstage',
+        paths: orEverything(paths.filter((arg) => !/^(HEAD|@)([~^]|$)/.test(arg.text))),
+      };
+    case 'read-tree':
+      return has('--reset') && has('-u') ? { kind: 'reset', mode: 'hard', target: first } : undefined;
+    case 'checkout-index':
+      if (!force || has('--prefix')) return undefined;
+      return { kind: 'restore', paths: has('-a --all') ? [plain('.')] : paths, staged: false, overlay: true };
+    case 'restore': {
+      const staged = has('-S --staged');
+      if (staged && !has('-W --worktree')) return { kind: 'unstage', paths };
+      const source = values('-s --source').at(-1) ?? (staged ? HEAD : undefined);
+      return { kind: 'restore', paths, source, staged, overlay: has('--overlay') };
+    }
+    case 'checkout':
+    case 'switch':
+      return checkoutAction(verb, options);
+    case 'bisect': {
+      const moves = /^(good|bad|old|new|skip|run|reset)$/.test(first?.text ?? '');
+      return moves || (first?.text === 'start' && paths.length > 2 && !has('--no-checkout'))
+        ? { kind: 'switch', detach: true }
+        : undefined;
+    }
+    case 'symbolic-ref':
+      if (first?.text !== 'HEAD' || !second) return undefined;
+      return { kind: 'switch', target: { ...second, text: second.text.replace('refs/heads/', '') } };
+    case 'clean': {
+      if (has('-X')) return undefined;
+      const forces = options.given.filter(([name]) => /^(-f|--force|-i|--interactive)$/.test(name)).length;
+      const excludes = values('-e --exclude');
+      return { kind: 'clean', paths, folders: has('-d'), force: forces, ignored: has('-x'), excludes };
+    }
+    case 'rm':
+      // Without force, git itself refuses to remove a file that has changes.
+      return force && !has('--cached') ? { kind: 'untrack', paths } : undefined;
+    case 'mv': {
+      const { sources, destination } = transferOf(args);
+      return destination && { kind: 'move', paths: sources, destination, overwrites: force };
+    }
+    case 'stash':
+      return stashAction(options);
+    case 'pull':
+    case 'merge':
+    case 'rebase':
+      return has('--quit --edit-todo --show-current-patch') ? undefined : integration(verb, options);
+    case 'worktree':
+      if (first?.text === 'move' && second) return { kind: 'worktree', verb: 'move', target: second };
+      return first?.text === 'remove' && force && second
+        ? { kind: 'worktree', verb: 'remove', target: second }
+        : undefined;
+    case 'am':
+    case 'cherry-pick':
+    case 'revert':
+      return undefined;
+    default:
+      return QUIET_VERBS.has(verb) || HARMLESS_VERBS.has(verb) ? undefined : { kind: 'alias' };
+  }
+}
+
+function orEverything(paths: Arg[]): Arg[] {
+  return paths.length > 0 ? paths : [EVERYTHING];
+}
+
+function checkoutAction(verb: string, { has, values, operands, dashes }: Options): Action | undefined {
+  const [create] = values('-b -B -c -C --create --force-create --orphan');
+  const [target] = operands;
+  const force = has('-f --force --discard-changes');
+  const detach = has('-d --detach');
+  const mayNamePaths = verb === 'checkout' && !create && !detach;
+  const afterDashes = operands.slice(dashes ?? operands.length);
+  if (mayNamePaths && (afterDashes.length > 0 || (has('-p --patch') && !target))) {
+    const source = dashes ? target : undefined;
+    const paths = orEverything(afterDashes);
+    return { kind: 'restore', paths, source, staged: source !== undefined, overlay: !has('--no-overlay') };
+  }
+  if (!target && !create && !detach) return force ? { kind: 'reset', mode: 'hard' } : undefined;
+  const orPaths = mayNamePaths && dashes === undefined ? operands : undefined;
+  return { kind: 'switch', target, create, detach, force, orPaths };
+}
+
+function stashAction({ has, operands, dashes }: Options): Action | Action[] | undefined {
+  const [verb = 'push'] = dashes === 0 ? [] : textsOf(operands);
+  const rest = operands.slice(dashes === 0 ? 0 : 1);
+  if (/^(pop|apply|drop|clear)$/.test(verb)) return { kind: 'unstash', verb, entry: rest[0] };
+  if (verb === 'branch')
+    return [
+      { kind: 'unstash', verb, entry: rest[1] },
+      { kind: 'switch', create: rest[0] },
+    ];
+  if (verb !== 'push' && verb !== 'save') return undefined;
+  return {
+    kind: 'stash',
+    paths: orEverything(verb === 'push' ? rest : []),
+    takes: has('-S --staged') ? 'staged' : has('-k --keep-index') ? 'unstaged' : 'both',
+    untracked: has('-u --include-untracked -a --all'),
+  };
+}
+
+function integration(verb: string, { given, operands }: Options): Action[] {
+  const choice = (names: RegExp): boolean | undefined => {
+    const [name, value] = given.findLast(([option]) => names.test(option)) ?? [];
+    return name === undefined ? undefined : !name.startsWith('--no-') && value?.text !== 'false';
+  };
+  const rebase = verb === 'pull' ? choice(/^(-r|--(no-)?rebase)$/) : verb === 'rebase';
+  const action: Action = {
+    kind: 'integrate',
+    verb,
+    operands,
+    autostash: choice(/^--(no-)?autostash$/),
+    rebase,
+  };
+  return verb === 'rebase' && operands[1] ? [{ kind: 'switch', target: operands[1] }, action] : [action];
+}

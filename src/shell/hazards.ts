@@ -1,0 +1,58 @@
+import { transferOf } from './file-writes.ts';
+import { gitActions } from './git-actions.ts';
+import { gitCallOf } from './git-call.ts';
+import type { Action, Hazard } from './hazard.ts';
+import { readOptions } from './options.ts';
+import { type Step, textsOf } from './step.ts';
+
+/** The hazards among a command line's steps, in order. */
+export function hazardsOf(steps: readonly Step[]): Hazard[] {
+  const settings = new Map<string, string>();
+  return steps.flatMap((step): Hazard[] => {
+    if (step.program !== 'git') {
+      const action = programAction(step);
+      const command = action?.kind === 'pull-request' ? 'gh pr checkout' : step.program;
+      return action ? [{ ...action, command, cwd: step.cwd, config: settings }] : [];
+    }
+    const call = gitCallOf(step);
+    if (call.verb === 'config') {
+      const [key, value] = textsOf(readOptions(call.args).operands).filter((word) => word !== 'set');
+      if (key && value !== undefined) settings.set(key.toLowerCase(), value);
+    }
+    const config = new Map([...settings, ...call.config]);
+    return gitActions(call, step.input).map((action) => ({
+      ...action,
+      command: `git ${call.verb}`,
+      cwd: call.cwd,
+      config,
+    }));
+  });
+}
+
+function programAction({ program, args }: Step): Action | undefined {
+  switch (program) {
+    case 'rm':
+    case 'unlink':
+    case 'shred':
+    case 'rimraf':
+    case 'trash': {
+      const options = readOptions(args);
+      const recursive = options.has('-r -R --recursive') || program === 'rimraf' || program === 'trash';
+      return { kind: 'remove', paths: options.operands, recursive };
+    }
+    case 'mv': {
+      const { options, sources, destination } = transferOf(args);
+      const overwrites = !options.has('-n --no-clobber');
+      return destination && { kind: 'move', paths: sources, destination, overwrites };
+    }
+    case 'gh': {
+      const { operands } = readOptions(args, '-R --repo -b --branch');
+      const words = textsOf(operands);
+      if (words[0] === 'co') return { kind: 'pull-request', target: operands[1] };
+      const checksOut = words[0] === 'pr' && (words[1] === 'checkout' || words[1] === 'co');
+      return checksOut ? { kind: 'pull-request', target: operands[2] } : undefined;
+    }
+    default:
+      return undefined;
+  }
+}
