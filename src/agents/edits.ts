@@ -133,6 +133,6 @@ function originalOf(
   if (version === first?.version) return undefined;
   if (first && apply(contentOf(checkout, path, first.version)?.toString() ?? '') === written)
     return undefined;
-  keep(checkout, { version, content });
+  keep(checkout, { ...file, version, content });
   return { at: tick(), version, changedAt: file.changedAt };
 }

@@ -12,12 +12,15 @@ export async function denialOf(
   effect: Effect | undefined,
   open: (checkout: Checkout) => Promise<Board>,
 ): Promise<string | undefined> {
-  const { guardCommand } = await import('../destructive/guard.ts');
+  const { hazardsIn } = await import('../destructive/hazards-in.ts');
+  const hazards = await hazardsIn(event.command, event.cwd, event.gitHooksOff);
   // This may be the caller's first hook, before the board knows that it is watched.
-  const denial = await guardCommand(event, async (checkout) => {
+  const openWatched = async (checkout: Checkout): Promise<Board> => {
     const board = await open(checkout);
     return { ...board, me: { ...board.me, watched: true } };
-  });
+  };
+  const guard = hazards.length > 0 ? await import('../destructive/guard.ts') : undefined;
+  const denial = await guard?.guardCommand(hazards, event.cwd, openWatched);
   if (denial || !effect?.commits) return denial;
   // A line for the agent's context would reach it only after the commit.
   for (const checkout of effect.folders.flatMap((folder) => findCheckout(folder) ?? [])) {

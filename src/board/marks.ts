@@ -17,8 +17,9 @@ import { type HeldPath, isOwn } from './verdict.ts';
 export function sightingsOf(board: Board, t: Mark, { head, paths }: Survey): Sighting[] {
   const { checkout, me } = board;
   return paths.map(({ path }) => {
-    const { version, changedAt, content } = readFileState(checkout, path);
-    keep(checkout, { version, content });
+    const { changedAt, ...file } = readFileState(checkout, path);
+    const { version } = file;
+    keep(checkout, file);
     const unwatched = t === 'released' && !me.watched ? true : undefined;
     return { t, checkout: checkout.root, path, head, at: tick(), version, changedAt, unwatched };
   });

@@ -24,10 +24,11 @@ export const rescue = defineCommand({
       peer: { ...VALUE, describe: "Only this peer's work" },
       id: { ...VALUE, describe: 'The version with this id in the list, instead of the last' },
       diff: { type: 'boolean', describe: 'Show what would change, and restore nothing' },
+      merge: { type: 'boolean', describe: 'Keep the changes made to the file since, and add the lost ones' },
       to: { ...VALUE, describe: 'Write the version to this file instead' },
     }),
 
-  async run(call, { peer, id, diff, to }) {
+  async run(call, { peer, id, diff, merge, to }) {
     const checkout = requireCheckout(call.cwd);
     const places = call.operands.map((typed) => typedPath(checkout, call.cwd, typed));
     if (to !== undefined && (diff || !to || places.length !== 1)) {
@@ -51,7 +52,7 @@ export const rescue = defineCommand({
     const latest = [...new Map(lost.toReversed().map((work) => [work.path, work])).values()];
     const { differenceTo, isOutdated, restore } = await import('../rescue/restore.ts');
     if (diff) {
-      const diffs = latest.map((work) => ({ ...described(work), diff: differenceTo(checkout, work) }));
+      const diffs = latest.map((work) => ({ ...described(work), diff: differenceTo(checkout, work, merge) }));
       return {
         json: { lost: diffs },
         text: printableLines(
@@ -65,8 +66,8 @@ export const rescue = defineCommand({
     if (to && latest.length > 1)
       throw new Failure(Exit.usage, `--to takes one file, and ${call.operands[0]} has several`);
     const file = to && resolve(call.cwd, to);
-    restore(checkout, latest, file);
-    for (const { path } of file ? [] : latest.filter((work) => isOutdated(checkout, work))) {
+    restore(checkout, latest, { to: file, merge });
+    for (const { path } of file || merge ? [] : latest.filter((work) => isOutdated(checkout, work))) {
       call.warn(
         `${path} has had commits since this version, which lacks them: look at git diff before you commit`,
       );

@@ -12,7 +12,12 @@ import { ONLY_YOURS, type Offer, type Threat, type Wording } from './threat.ts';
 function entryOf(arg: Arg, cwd: string | undefined): string | undefined {
   const place = placeOf(arg, cwd);
   if (place === undefined) return undefined;
-  return arg.text.endsWith('/') ? realFolder(place) : join(realFolder(dirname(place)), basename(place));
+  try {
+    return arg.text.endsWith('/') ? realFolder(place) : join(realFolder(dirname(place)), basename(place));
+  } catch {
+    // What we cannot reach, the command cannot either.
+    return undefined;
+  }
 }
 
 /** The files and folders that an `rm` or `mv` takes away, and those that a `mv` replaces. */
@@ -35,6 +40,8 @@ export function placesOf(hazard: Hazard<'remove' | 'move'>): { taken: string[]; 
 /** The dirty files at or below these places. One that is already deleted cannot be lost. */
 function dirtyUnder(places: readonly string[], forecast: Forecast): string[] {
   const wanted = new Set(places);
+  // With the repository go all that is staged or stashed, and the snapshots.
+  if (wanted.has(forecast.checkout.commonDir)) return forecast.all();
   const isWithin = (file: string): boolean =>
     wanted.has(file) || (dirname(file) !== file && isWithin(dirname(file)));
   return forecast.all((_, path) => {
@@ -48,6 +55,7 @@ export function fileThreats(hazard: Hazard<'remove' | 'move'>, forecast: Forecas
   const { taken, replaced } = placesOf(hazard);
   const instead = ({ own, file, isFree }: Wording): Offer | undefined => {
     const free = taken.filter(isFree);
+    if (taken.includes(checkout.commonDir)) return undefined;
     if (hazard.kind === 'move') {
       const destination = entryOf(hazard.destination, hazard.cwd);
       if (!destination || free.length === 0 || !replaced.every(isFree)) return undefined;

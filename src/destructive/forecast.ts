@@ -1,5 +1,7 @@
-import type { Checkout } from '../git/checkout.ts';
+import { resolve } from 'node:path';
+import { type Checkout, realFolder } from '../git/checkout.ts';
 import { type PathState, settingOf, statesOf } from '../git/foresight.ts';
+import { pathWithin } from '../git/paths.ts';
 import type { Hazard } from '../shell/hazard.ts';
 import { type Arg, textsOf } from '../shell/step.ts';
 import { entryAt } from './surroundings.ts';
@@ -25,16 +27,22 @@ export class Forecast {
     return [...this.states].filter(([path, state]) => test(state, path)).map(([path]) => path);
   }
 
-  /** Git does the matching, so every kind of pathspec works. One that is not known matches nothing. */
+  /** Globs and magic are left to git. A pathspec that is not known matches nothing. */
   matching(
     cwd: string,
     pathspecs: readonly Arg[],
     test: (state: PathState, path: string) => boolean,
   ): string[] {
     const known = textsOf(pathspecs.filter((arg) => arg.known));
-    if (known.length === 0) return [];
-    const matched = known.join() === ':/' ? this.states : statesOf(this.checkout, cwd, known);
-    return this.all((state, path) => matched.has(path) && test(state, path));
+    const isPlain = (pathspec: string): boolean => !/^:|[*?[\\]/.test(pathspec);
+    const special = known.join() !== ':/' && !known.every(isPlain);
+    const matched = special ? statesOf(this.checkout, cwd, known) : undefined;
+    const places = new Set(
+      known.map((text) => (text === ':/' ? '' : pathWithin(this.checkout, resolve(realFolder(cwd), text)))),
+    );
+    const isNamed = (path: string): boolean =>
+      places.has(path) || (path !== '' && isNamed(path.slice(0, Math.max(0, path.lastIndexOf('/')))));
+    return this.all((state, path) => (matched ? matched.has(path) : isNamed(path)) && test(state, path));
   }
 
   /** Most git commands fail on a path that is not tracked. */

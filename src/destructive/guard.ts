@@ -8,34 +8,30 @@ import { scan } from '../snapshots/scan.ts';
 import { type Objection, describeDenial } from './denial.ts';
 import { mergeInstead } from './hiding.ts';
 import { type Holds, holdsIn, objectionTo } from './objection.ts';
-import { Rehearsal, hazardsIn } from './rehearsal.ts';
+import { Rehearsal } from './rehearsal.ts';
 import { stashObjection } from './stashes.ts';
 import { guardedCheckout } from './surroundings.ts';
 import type { Threat } from './threat.ts';
 import { refusalOf } from './unhooked-commit.ts';
 
-export interface ShellCommand {
-  command: string;
-  cwd: string;
-  /** The client's shell never runs git's hooks. */
-  gitHooksOff?: boolean;
+interface Allowed {
+  hazard: Hazard;
+  threat: Threat;
+  board: Board;
 }
 
-/** Why the command must not run, if it must not. Otherwise, what it may destroy has been kept. */
+/** Why a command with these hazards must not run, if it must not. Otherwise, what it may destroy has been kept. */
 export async function guardCommand(
-  { command, cwd, gitHooksOff }: ShellCommand,
+  hazards: readonly Hazard[],
+  cwd: string,
   openBoard: (checkout: Checkout) => Promise<Board>,
 ): Promise<string | undefined> {
-  const isUnhooked = (hazard: Hazard): hazard is Hazard<'commit'> =>
-    hazard.kind === 'commit' && (gitHooksOff || hazard.config.has('core.hookspath'));
-  const hazards = hazardsIn(command, cwd, isUnhooked);
-
   const rehearsal = new Rehearsal(cwd);
   const home = guardedCheckout(cwd);
   const boards = new Map<string, Board>();
   const holds = new Map<string, Holds>();
   const objections: Objection[] = [];
-  const allowed: { hazard: Hazard; threat: Threat; board: Board }[] = [];
+  const allowed: Allowed[] = [];
   for (const hazard of hazards) {
     for (const checkout of rehearsal.reachOf(hazard)) {
       const board =
@@ -43,7 +39,8 @@ export async function guardCommand(
         (await openBoard(home?.commonDir === checkout.commonDir ? home : checkout));
       boards.set(checkout.commonDir, board);
       const forecast = rehearsal.forecastOf(checkout);
-      const refusal = isUnhooked(hazard) && (await refusalOf({ ...board, checkout }, hazard, forecast, cwd));
+      const refusal =
+        hazard.kind === 'commit' && (await refusalOf({ ...board, checkout }, hazard, forecast, cwd));
       if (refusal) return refusal;
       const objection = hazard.kind === 'unstash' && stashObjection(board, hazard, forecast);
       if (objection) objections.push(objection);
@@ -67,15 +64,20 @@ export async function guardCommand(
       objections.push({ ...first, instead: mergeInstead(pull, 'git') });
     return describeDenial(board, objections, cwd);
   }
-  for (const step of allowed) prepareFor(step.hazard, step.threat, step.board);
+  prepareFor(allowed);
   return undefined;
 }
 
-function prepareFor(hazard: Hazard, { checkout, harm, paths }: Threat, board: Board): void {
-  if (harm === 'switch')
-    expectSwitch(board, hazard.kind === 'switch' && hazard.create?.known ? hazard.create.text : undefined);
-  if (paths.length === 0) return;
-  const { head, seen } = scan(checkout);
-  const threatened = new Set(paths);
-  logFound(checkout, head, new Map([...seen].filter(([path]) => threatened.has(path))));
+/** Keeps what the command may destroy, and spares the caller a notice of its own switch. */
+function prepareFor(allowed: readonly Allowed[]): void {
+  for (const { hazard, threat, board } of allowed) {
+    const branch = hazard.kind === 'switch' && hazard.create?.known ? hazard.create.text : undefined;
+    if (threat.harm === 'switch') expectSwitch(board, branch);
+  }
+  const threats = allowed.map(({ threat }) => threat).filter(({ paths }) => paths.length > 0);
+  for (const checkout of new Set(threats.map((threat) => threat.checkout))) {
+    const paths = new Set(threats.flatMap((threat) => (threat.checkout === checkout ? threat.paths : [])));
+    const { head, seen } = scan(checkout);
+    logFound(checkout, head, new Map([...seen].filter(([path]) => paths.has(path))));
+  }
 }

@@ -4,45 +4,23 @@ import { type Checkout, realFolder } from '../git/checkout.ts';
 import { isUnder } from '../git/paths.ts';
 import { allCheckouts } from '../git/worktrees.ts';
 import type { Hazard } from '../shell/hazard.ts';
-import { hazardsOf } from '../shell/hazards.ts';
 import { placeOf } from '../shell/options.ts';
-import { readSteps } from '../shell/read-steps.ts';
-import type { Step } from '../shell/step.ts';
 import { fileThreats, placesOf } from './file-threats.ts';
 import { Forecast } from './forecast.ts';
 import { aborting, cleaning, resetting, restoring, untracking } from './discarding.ts';
 import { autostashing, stashing } from './hiding.ts';
 import { checkingOutPullRequest, switching } from './switching.ts';
-import { entryAt, guardedCheckout, realSurroundings } from './surroundings.ts';
+import { entryAt, guardedCheckout } from './surroundings.ts';
 import type { Threat } from './threat.ts';
-
-/** A command line's hazards. Only if some depend on globs, listings or aliases are those looked up. */
-export function hazardsIn(
-  text: string,
-  cwd: string,
-  commitMatters: (commit: Hazard) => boolean = () => false,
-): Hazard[] {
-  const mattering = (steps: Step[]): Hazard[] => {
-    const all = hazardsOf(steps).filter((hazard) => hazard.kind !== 'commit' || commitMatters(hazard));
-    // Staging matters only for what follows it.
-    return all.slice(0, all.findLastIndex(({ kind }) => kind !== 'stage' && kind !== 'unstage') + 1);
-  };
-  const isVague = (step: Step): boolean =>
-    !step.cwd || !existsSync(step.cwd) || step.args.some((arg) => !arg.known || arg.pattern);
-  const { steps } = readSteps(text, cwd);
-  const hazards = mattering(steps);
-  const needsLooking =
-    hazards.some(({ kind }) => kind === 'alias') || (hazards.length > 0 && steps.some(isVague));
-  return needsLooking ? mattering(readSteps(text, cwd, realSurroundings()).steps) : hazards;
-}
 
 /** Plays a command line's hazards in order, against the checkouts that they reach. */
 export class Rehearsal {
   private readonly forecasts = new Map<string, Forecast>();
-  private readonly start: string;
+  private readonly worktrees: Checkout[];
 
   constructor(cwd: string) {
-    this.start = cwd;
+    const home = guardedCheckout(cwd);
+    this.worktrees = home ? allCheckouts(home) : [];
   }
 
   forecastOf(checkout: Checkout): Forecast {
@@ -56,12 +34,13 @@ export class Rehearsal {
     if (hazard.kind === 'remove' || hazard.kind === 'move') {
       const { taken, replaced } = placesOf(hazard);
       const places = [...taken, ...replaced];
-      const folders = new Set(places.map((place) => (entryAt(place) === 'folder' ? place : dirname(place))));
-      const around = [...folders].flatMap((folder) => guardedCheckout(folder) ?? []);
-      const home = guardedCheckout(this.start);
-      const within = (home ? allCheckouts(home) : []).filter(({ root }) =>
-        places.some((place) => isUnder(root, place)),
+      const folders = new Set(
+        places.map((place) =>
+          entryAt(place) === 'folder' && !place.endsWith('/.git') ? place : dirname(place),
+        ),
       );
+      const around = [...folders].flatMap((folder) => guardedCheckout(folder) ?? []);
+      const within = this.worktrees.filter(({ root }) => places.some((place) => isUnder(root, place)));
       return [...new Map([...around, ...within].map((checkout) => [checkout.root, checkout])).values()];
     }
     // A folder that is not there yet will be a new clone or worktree.

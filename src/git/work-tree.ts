@@ -14,6 +14,8 @@ export interface FileState {
   version: Version;
   changedAt: number;
   content?: Buffer;
+  /** Who may read and write it, as `chmod` counts. */
+  permissions?: number;
 }
 
 export function statOf(checkout: Checkout, path: string): Stats | undefined {
@@ -43,7 +45,7 @@ export function readFileState(checkout: Checkout, path: string, stat = statOf(ch
   if (stat.size > MAX_FILE_SIZE) return unread;
   try {
     const content = stat.isSymbolicLink() ? readlinkSync(file, 'buffer') : readFileSync(file);
-    return { version: contentVersion(mode, content), changedAt, content };
+    return { version: contentVersion(mode, content), changedAt, content, permissions: stat.mode & 0o666 };
   } catch (error) {
     return errnoOf(error) === 'ENOENT' ? { version: ABSENT, changedAt } : unread;
   }

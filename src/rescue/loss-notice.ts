@@ -52,7 +52,7 @@ export function lossNotice(board: Board, cwd: string, ended?: string): string | 
   const rescue = `${programName(checkout)} rescue --peer ${shellWord(me.name)} ${paths.length > PATHS_SHOWN ? typed('') : paths.join(' ')}`;
   return [
     `majordomus: your uncommitted changes to ${listed(paths, PATHS_SHOWN)} were discarded, stashed or overwritten.`,
-    'They are kept. Add --diff to look first, or bring them back with:',
+    'They are kept. To bring them back (add --diff to look first, or --merge to keep later changes too):',
     `    ${rescue}`,
   ].join('\n');
 }

@@ -1,4 +1,4 @@
-import { readFileSync, utimesSync } from 'node:fs';
+import { readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../git/checkout.ts';
 import { checkedOutContent } from '../git/objects.ts';
@@ -11,12 +11,15 @@ function fileOf(checkout: Checkout, version: Version): string {
   return join(checkout.stateDir, 'snapshots', 'contents', idOf(version));
 }
 
-/** Keeps a file's content, or renews it if it is kept already. */
-export function keep(checkout: Checkout, { version, content }: Pick<FileState, 'version' | 'content'>): void {
+/** Keeps a file's content, for no more readers than the file has, or renews it if it is kept already. */
+export function keep(
+  checkout: Checkout,
+  { version, content, permissions }: Omit<FileState, 'changedAt'>,
+): void {
   if (!content) return;
   const file = fileOf(checkout, version);
   const now = new Date();
-  if (!ifPresent(() => (utimesSync(file, now, now), true))) writeWhole(file, content);
+  if (!ifPresent(() => (utimesSync(file, now, now), true))) writeWhole(file, content, { mode: permissions });
 }
 
 /** The bytes of a version as they were on disk: from a snapshot, or else from git. */
@@ -26,4 +29,10 @@ export function contentOf(checkout: Checkout, path: string, version: Version): B
   return (
     ifPresent(() => readFileSync(fileOf(checkout, version))) ?? checkedOutContent(checkout, path, version)
   );
+}
+
+export function permissionsOf(checkout: Checkout, version: Version): number | undefined {
+  return version === ABSENT
+    ? undefined
+    : statSync(fileOf(checkout, version), { throwIfNoEntry: false })?.mode;
 }

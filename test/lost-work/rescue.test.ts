@@ -81,6 +81,7 @@ for (const [tool, overwrite] of Object.entries({
       person.in('src').majordomus('rescue', '--diff', 'a.ts').exits(0).stdout,
       /^-all by b\n\+first$/m,
     );
+    person.majordomus('rescue', 'src/a.ts', '--merge').exits(10);
     person.majordomus('rescue', 'src/a.ts', '--to', '../copy').exits(0);
     assert.deepEqual(
       [person.read('../copy'), person.read('src/a.ts')],
@@ -103,8 +104,9 @@ test("an edit that a hook manager's rollback wipes is reported, although the ear
   person.sh('git checkout -- . && git stash pop').exits(0);
   commit.end();
   assert.match(news(a), /changes to src\/a.ts were/);
-  person.majordomus('rescue', 'src/a.ts').exits(0);
-  assert.match(person.read('src/a.ts'), /third/);
+  person.majordomus('rescue', '--merge', 'src/a.ts').exits(0);
+  assert.equal(person.read('src/a.ts'), 'first\nmore\nand more\ntwo\nthird\n');
+  assert.deepEqual([lost(person), news(a)], [[], '']);
 });
 
 test('what an allowed command destroys is kept, and its author is not told of its own doing', () => {
@@ -197,6 +199,18 @@ test('snapshots leave out ignored files, and no push or clone takes them along',
     ['unfinished\n'],
   );
   person.run('git', ['cat-file', '-e', kept[0]]).exits(1);
+});
+
+test('a private file stays private, kept and restored', () => {
+  const { person, a } = scene(FILES);
+  a.bash('umask 077; echo key > key.pem');
+  rmSync(person.path('key.pem'));
+  person.majordomus('rescue', 'key.pem').exits(0);
+  const files = ['key.pem', `${CONTENTS}/${readdirSync(person.path(CONTENTS))}`];
+  assert.deepEqual(
+    files.map((file) => statSync(person.path(file)).mode & 0o777),
+    [0o600, 0o600],
+  );
 });
 
 test('snapshots are pruned by age and size, and what a live peer holds goes last', () => {

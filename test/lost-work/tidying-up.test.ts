@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
+import { handle } from '../../src/agents/handle.ts';
 import { Agent, filesOf, holds, scene } from '../support/peers.ts';
 import type { Terminal } from '../support/sandbox.ts';
 import { test } from '../support/test.ts';
@@ -102,6 +103,8 @@ test("moving, replacing or unlisting a peer's file is denied", () => {
   const { b } = bothAtWork();
   denial(b, 'mv src lib', 'would move', 'src/a-new.ts');
   denial(b, 'mv docs/clean.md src/a.ts', 'would discard');
+  denial(b, 'rm -rf .git', 'src/a.ts');
+  denial(b, `rm ${'x'.repeat(300)}/y src/a.ts`, 'src/a.ts');
   denial(b, 'git rm -rf src', 'src/a.ts');
   denial(b, 'find . -name "*-new.ts" -delete', 'src/a-new.ts');
   follow(b, denial(b, 'mv src/a.ts src/b.ts docs/', 'mv src/b.ts docs'));
@@ -246,4 +249,17 @@ test('a commit with the hooks switched off gets the verdict beforehand', () => {
   denial(b, `${off} commit -m Fix`, 'src/a.ts');
   b.bash(`git reset -q && git add src/b.ts && ${off} commit -m Fix`).exits(0);
   assert.deepEqual(filesOf(person), ['src/b.ts']);
+});
+
+test("in a client whose shell never runs git's hooks, every commit gets the verdict beforehand", async () => {
+  const { person } = bothAtWork();
+  Object.assign(process.env, { HOME: person.env.HOME, GIT_CONFIG_NOSYSTEM: '1' });
+  const session = { client: 'gemini', id: 'cccc', pid: process.pid };
+  const before = (command: string) =>
+    handle({ kind: 'before-shell', call: '1', session, cwd: person.cwd, command, gitHooksOff: true });
+  assert.match(
+    (await before('git add src && git commit -m All')).deny!,
+    /commit refused[^]*claude-aaaa[^]*claude-bbbb/,
+  );
+  assert.equal((await before('git add docs && git commit -m Docs')).deny, undefined);
 });

@@ -1,7 +1,8 @@
 // Each command is foretold, then run with real git: the two must name the same dirty paths.
 import assert from 'node:assert/strict';
 import { cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
-import { Rehearsal, hazardsIn } from '../../src/destructive/rehearsal.ts';
+import { hazardsIn } from '../../src/destructive/hazards-in.ts';
+import { Rehearsal } from '../../src/destructive/rehearsal.ts';
 import { type Terminal, repository } from '../support/sandbox.ts';
 import { test } from '../support/test.ts';
 
@@ -36,15 +37,15 @@ function untidy(before = '') {
   return repo;
 }
 
-function foretold(repo: Terminal, command: string) {
+async function foretold(repo: Terminal, command: string) {
   const rehearsal = new Rehearsal(repo.cwd);
-  const threats = hazardsIn(command, repo.cwd).flatMap((hazard) =>
+  const threats = (await hazardsIn(command, repo.cwd)).flatMap((hazard) =>
     rehearsal.reachOf(hazard).flatMap((checkout) => rehearsal.play(hazard, checkout)),
   );
   return [...new Set(threats.flatMap(({ paths }) => paths))].sort();
 }
 
-function agreeOn(original: Terminal, commands: string[]) {
+async function agreeOn(original: Terminal, commands: string[]) {
   Object.assign(process.env, { HOME: original.env.HOME, GIT_CONFIG_NOSYSTEM: '1' });
   const dirty = original
     .git('status', '--porcelain', '-z', '-uall', '--no-renames')
@@ -58,15 +59,15 @@ function agreeOn(original: Terminal, commands: string[]) {
     const repo = original.in(`../copy-${number}`);
     cpSync(original.cwd, repo.cwd, { recursive: true });
     repo.git('status');
-    ours[command] = foretold(repo, command).join(' ');
+    ours[command] = (await foretold(repo, command)).join(' ');
     repo.sh(command);
     gits[command] = dirty.filter((path) => contentOf(repo, path) !== contentOf(original, path)).join(' ');
   }
   assert.deepEqual(ours, gits);
 }
 
-test('reset, restore and checkout', () => {
-  agreeOn(untidy(), [
+test('reset, restore and checkout', async () => {
+  await agreeOn(untidy(), [
     'git reset --hard',
     'git reset -q --hard other',
     'git reset; git reset --soft HEAD~; git reset other -- src',
@@ -100,8 +101,8 @@ test('reset, restore and checkout', () => {
   ]);
 });
 
-test('clean and stash', () => {
-  agreeOn(untidy(), [
+test('clean and stash', async () => {
+  await agreeOn(untidy(), [
     'git clean',
     'git clean -f',
     'git clean -fd',
@@ -125,8 +126,8 @@ test('clean and stash', () => {
   ]);
 });
 
-test('rm and mv', () => {
-  agreeOn(untidy(), [
+test('rm and mv', async () => {
+  await agreeOn(untidy(), [
     'rm -rf src',
     'rm src',
     'rm -rf .',
@@ -158,11 +159,11 @@ for (const [operation, start] of Object.entries({
   rebase: 'git rebase other',
   am: 'git format-patch -1 --stdout other | git am -3',
 })) {
-  test(`giving up a ${operation}`, () => {
+  test(`giving up a ${operation}`, async () => {
     const others =
       operation === 'merge'
         ? ['git reset --merge', 'git rebase --abort']
         : [`git ${operation} --skip`, 'git merge --abort'];
-    agreeOn(untidy(start), [`git ${operation} --abort`, `git ${operation} --quit`, ...others]);
+    await agreeOn(untidy(start), [`git ${operation} --abort`, `git ${operation} --quit`, ...others]);
   });
 }

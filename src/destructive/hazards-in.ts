@@ -1,0 +1,27 @@
+// Runs before each of an agent's shell commands. Most have no hazard, and load nothing more.
+import { existsSync } from 'node:fs';
+import type { Hazard } from '../shell/hazard.ts';
+import { hazardsOf } from '../shell/hazards.ts';
+import { readSteps } from '../shell/read-steps.ts';
+import type { Step } from '../shell/step.ts';
+
+/** A command line's hazards. A commit is one only where git's hooks will not judge it. */
+export async function hazardsIn(text: string, cwd: string, gitHooksOff = false): Promise<Hazard[]> {
+  const mattering = (steps: Step[]): Hazard[] => {
+    const all = hazardsOf(steps).filter(
+      ({ kind, config }) => kind !== 'commit' || gitHooksOff || config.has('core.hookspath'),
+    );
+    // Staging matters only for what follows it.
+    return all.slice(0, all.findLastIndex(({ kind }) => kind !== 'stage' && kind !== 'unstage') + 1);
+  };
+  const { steps } = readSteps(text, cwd);
+  const hazards = mattering(steps);
+  const vague = hazards.some(({ kind }) => kind === 'alias') || (hazards.length > 0 && steps.some(isVague));
+  if (!vague) return hazards;
+  const { realSurroundings } = await import('./surroundings.ts');
+  return mattering(readSteps(text, cwd, realSurroundings()).steps).filter(({ kind }) => kind !== 'alias');
+}
+
+function isVague({ cwd, args }: Step): boolean {
+  return !cwd || !existsSync(cwd) || args.some((arg) => !arg.known || arg.pattern);
+}
