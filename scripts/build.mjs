@@ -28,7 +28,7 @@ const results = await Promise.all([
   }),
   build({
     ...shared,
-    entryPoints: ['src/cli.ts', 'src/ncx.ts'],
+    entryPoints: ['src/cli.ts', 'src/ncx.ts', 'src/team-worker.ts'],
     format: 'esm',
     splitting: true,
     banner: {

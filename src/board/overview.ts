@@ -110,8 +110,6 @@ export function overview(
     scope: own.flatMap(({ scope }) => scope),
     paths: own.flatMap(({ paths }) => paths),
   };
-  const isFolder = (path: string): boolean =>
-    statOf(checkout, path)?.isDirectory() ?? !/[^/]\.[^/]+$/.test(path);
   return {
     me: me.name,
     complete: board.gaps.length === 0,
@@ -120,7 +118,12 @@ export function overview(
     overlaps: overlapsOf(
       mine,
       territories.filter((entry) => !own.includes(entry)),
-      isFolder,
+      folderTest(checkout),
     ),
   };
+}
+
+/** Whether a scope is a folder. One that does not exist yet is judged by its name. */
+export function folderTest(checkout: Checkout): (path: string) => boolean {
+  return (path) => statOf(checkout, path)?.isDirectory() ?? !/[^/]\.[^/]+$/.test(path);
 }

@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { join, resolve } from 'node:path';
 import { Exit, Failure } from '../failure.ts';
 import { findCheckout } from '../git/checkout.ts';
+import type { Settings } from '../nextcloud/settings.ts';
 import { userStateFolder } from '../nextcloud/user-folders.ts';
 import { DAY, parseDuration } from '../text/duration.ts';
-import { REPEATABLE, VALUE, defineCommand } from './command.ts';
+import { type Call, REPEATABLE, VALUE, defineCommand } from './command.ts';
 import { announceReady, logProblem, stopSignal } from './long-running.ts';
 
 const SAFE_TOKEN_LENGTH = 16;
@@ -53,12 +54,14 @@ export const serve = defineCommand({
       call.cwd,
       options.data ?? join(checkout?.stateDir ?? userStateFolder(process.env), 'team'),
     );
+    const nextcloud = await nextcloudAccount(call);
     const settings = {
       host,
       port: wholeNumber(options.port, '--port', 0, 65_535),
       publicHosts,
       storage: databaseUrl ? { url: databaseUrl } : { folder },
       checkout,
+      nextcloud,
       ownerToken,
       resetOwnerToken: options['reset-owner-token'] === true,
       openRegistration: options['open-registration'] === true,
@@ -73,6 +76,7 @@ export const serve = defineCommand({
       `Team Board at ${url}`,
       `Data: ${databaseUrl ? 'PostgreSQL' : folder}`,
       checkout ? `Repository: ${checkout.root}` : 'Not in a repository, so there is no peer board or ledger.',
+      nextcloud && `Task inboxes: ${nextcloud.base}`,
       newOwnerToken &&
         `Owner's token, shown only now: ${newOwnerToken}\nSign in: ${url}/#token=${newOwnerToken}`,
     ];
@@ -88,6 +92,20 @@ export const serve = defineCommand({
     process.exit(Exit.done);
   },
 });
+
+/** Without credentials the server simply has no inboxes. */
+async function nextcloudAccount(call: Call): Promise<Settings | undefined> {
+  const { loadSettings } = await import('../nextcloud/settings.ts');
+  try {
+    const settings = loadSettings();
+    for (const warning of settings.warnings) call.warn(warning);
+    return settings;
+  } catch (error) {
+    const { code, message } = Failure.from(error);
+    if (code !== Exit.unavailable || process.env.NC_BASE) call.warn(`no task goes to an inbox: ${message}`);
+    return undefined;
+  }
+}
 
 function usage(message: string, hint?: string): never {
   throw new Failure(Exit.usage, message, hint);

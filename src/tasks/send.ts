@@ -14,11 +14,19 @@ export interface Sent {
   newInbox: boolean;
 }
 
-/** Puts these bytes in an agent's inbox, whole or not at all. `title` becomes the end of the task's name. */
-export async function sendTask(client: Client, to: string, title: string, content: Buffer): Promise<Sent> {
+/**
+ * Puts these bytes in an agent's inbox, whole or not at all. `title` becomes the end of the task's name.
+ * A caller that must find the task again after a kill chooses the name beforehand.
+ */
+export async function sendTask(
+  client: Client,
+  to: string,
+  title: string,
+  content: Buffer,
+  task: string = newTaskName(title),
+): Promise<Sent> {
   if (content.length === 0 || content.length > MAX_TASK_BYTES)
     throw new Failure(Exit.usage, `the task is ${content.length ? 'larger than 10 MB' : 'empty'}`);
-  const task = newTaskName(title);
   const path = queuePath(to, 'inbox', task);
   const sha256 = sha256Of(content);
   const steps = [stage(client, path, bytesSource(content)), writeSidecar(client, path, sha256)] as const;

@@ -1,9 +1,10 @@
 import { createHmac } from 'node:crypto';
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../text/duration.ts';
 import { LIMITS } from './limits.ts';
 import type { Team } from './model/team.ts';
-import { follow } from './store/follow.ts';
+import { type Follower, follow } from './store/follow.ts';
 import type { Entry } from './store/journal.ts';
 import type { AgentRow } from './store/schema.ts';
 
@@ -11,41 +12,48 @@ import type { AgentRow } from './store/schema.ts';
 const PAUSES = [1 / 256, 1 / 64, 1 / 16, 1 / 8, 1 / 4];
 
 /** Posts the events to each allowed callback. Each follows the journal alone, so a dead one delays nobody. */
-export function deliverCallbacks(team: Team, offlineAfter: number, signal: AbortSignal): void {
-  const running = new Map<string, AbortController>();
+export async function deliverCallbacks(team: Team, offlineAfter: number, signal: AbortSignal): Promise<void> {
+  const running = new Map<string, { stop: AbortController; ended: Promise<void> }>();
   const review = (id: string): void => {
     const agent = team.roster.byId(id);
     const wanted = agent?.connection_type === 'http_callback' && agent.callback_allowed;
-    if (wanted === running.has(id)) return;
+    if (wanted === running.has(id) || signal.aborted) return;
     const name = `callback ${id}`;
     if (wanted) {
-      running.set(id, new AbortController());
-      const stopped = running.get(id)!.signal;
-      void follow(team.journal, { name, signal: stopped, log: team.log, handle: courier(id, stopped) });
+      const stop = new AbortController();
+      const handle = courier(team, id, offlineAfter, stop.signal);
+      running.set(id, {
+        stop,
+        ended: follow(team.journal, { name, signal: stop.signal, log: team.log, handle }),
+      });
     } else {
-      running.get(id)?.abort();
+      running.get(id)?.stop.abort();
       running.delete(id);
       team.db.deleteFrom('cursors').where('follower', '=', name).execute().catch(team.log);
     }
   };
-
-  const courier = (id: string, stopped: AbortSignal): ((entry: Entry) => Promise<void>) => {
-    let dead = false;
-    return async (entry) => {
-      // Once it is given up, each event gets one try, or the backlog would grow for ever.
-      for (const pause of dead ? [0] : [0, ...PAUSES]) {
-        if (pause > 0) await sleep(pause * offlineAfter, undefined, { signal: stopped });
-        if (await post(team.roster.byId(id)!, entry, stopped)) return void (dead = false);
-        stopped.throwIfAborted();
-      }
-      if (!dead) team.log(`the callback of ${team.roster.byId(id)?.slug} did not accept event ${entry.seq}`);
-      dead = true;
-    };
-  };
-
   for (const { id } of team.roster.all()) review(id);
   team.roster.on('changed', review);
-  signal.addEventListener('abort', () => running.forEach((courier) => courier.abort()));
+  await once(signal, 'abort');
+  await Promise.all(Array.from(running.values(), ({ stop, ended }) => (stop.abort(), ended)));
+}
+
+function courier(team: Team, id: string, offlineAfter: number, stopped: AbortSignal): Follower['handle'] {
+  let dead = false;
+  return async (entry) => {
+    let accepted = false;
+    // Once it is given up, each event gets one try, or the backlog would grow for ever.
+    for (const pause of dead ? [0] : [0, ...PAUSES]) {
+      if (pause > 0) await sleep(pause * offlineAfter, undefined, { signal: stopped });
+      accepted = await post(team.roster.byId(id)!, entry, stopped);
+      if (accepted) break;
+      stopped.throwIfAborted();
+    }
+    if (!accepted && !dead)
+      team.log(`the callback of ${team.roster.byId(id)?.slug} did not accept event ${entry.seq}`);
+    dead = !accepted;
+    return true;
+  };
 }
 
 async function post(agent: AgentRow, { seq, body }: Entry, stopped: AbortSignal): Promise<boolean> {

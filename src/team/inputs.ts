@@ -21,7 +21,10 @@ const clearable = <Schema extends z.ZodType>(
 ): z.ZodOptional<z.ZodType<z.output<Schema> | null>> =>
   z.preprocess((value) => (value === '' ? null : value), schema.nullable()).optional();
 
-const callbackUrl = storable.max(2000).pipe(z.url({ protocol: /^https?$/ }));
+const callbackUrl = storable
+  .max(2000)
+  .pipe(z.url({ protocol: /^https?$/ }))
+  .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'must not hold a login: requests are signed instead');
 const deadline = z
   .union(
     [z.iso.datetime({ offset: true, local: true }), z.iso.date()],

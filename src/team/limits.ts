@@ -9,7 +9,7 @@ export const LIMITS = {
   pageSize: 500,
   /** Requests and frames that one agent may send at once, in seconds' worth of its rate. */
   burstSeconds: 10,
-  unauthenticatedTime: 5 * SECOND,
+  unauthenticatedTime: 10 * SECOND,
   unreadBytes: 4 * 1024 * 1024,
   callbackTime: 10 * SECOND,
   deadlineWarning: DAY,

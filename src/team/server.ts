@@ -4,16 +4,21 @@ import { type Server, createServer } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { Exit, Failure, errnoOf } from '../failure.ts';
 import type { Checkout } from '../git/checkout.ts';
+import { Client } from '../nextcloud/client.ts';
+import type { Settings } from '../nextcloud/settings.ts';
 import { MINUTE, SECOND } from '../text/duration.ts';
 import { deliverCallbacks } from './callbacks.ts';
 import { watchDeadlines } from './deadlines.ts';
 import { httpApp } from './http/app.ts';
 import { originCheck } from './http/origin.ts';
+import { serveInboxes } from './inboxes.ts';
 import { Presence } from './model/presence.ts';
 import { RateLimit } from './model/rate-limit.ts';
 import { ensureOwner } from './model/registration.ts';
 import { Roster } from './model/roster.ts';
 import type { Team } from './model/team.ts';
+import { linkRepository } from './repository/link.ts';
+import type { RepositoryView } from './repository/view.ts';
 import { serveSockets } from './socket/sockets.ts';
 import { type Storage, openDatabase } from './store/database.ts';
 import { Journal } from './store/journal.ts';
@@ -25,6 +30,7 @@ export interface ServerSettings {
   publicHosts: string[];
   storage: Storage;
   checkout: Checkout | undefined;
+  nextcloud: Settings | undefined;
   ownerToken: string | undefined;
   resetOwnerToken: boolean;
   openRegistration: boolean;
@@ -53,7 +59,9 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
   try {
     const team = await openTeam(db, settings);
     const checkOrigin = originCheck(settings.host, settings.publicHosts);
-    const repository = async (): Promise<null> => null;
+    const { signal } = stopping;
+    const link = settings.checkout && (await linkRepository(team, settings.checkout, signal));
+    const repository = async (): Promise<RepositoryView | null> => link?.view() ?? null;
     const app = httpApp(team, { checkOrigin, openRegistration: settings.openRegistration, repository });
     server.on('request', getRequestListener(app.fetch, { overrideGlobalObjects: false }));
     const sockets = serveSockets(server, team, checkOrigin);
@@ -62,8 +70,12 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
     const url = await listen(server, settings);
     // A token is made only once the port is ours, or a failed start would lose it unseen.
     const newOwnerToken = await ensureOwner(team, undefined, resetOwnerToken);
-    deliverCallbacks(team, settings.offlineAfter, stopping.signal);
-    const background = [watchDeadlines(team, stopping.signal)];
+    const background = [
+      link?.ended,
+      deliverCallbacks(team, settings.offlineAfter, signal),
+      watchDeadlines(team, signal),
+      settings.nextcloud && serveInboxes(team, new Client(settings.nextcloud, { signal }), signal),
+    ];
     const stop = async (): Promise<void> => {
       stopping.abort();
       server.close();

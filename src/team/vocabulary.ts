@@ -31,7 +31,8 @@ export function takesTasks(role: Role): boolean {
 }
 
 /** `@name`, but not in an e-mail address or a URL, and without the sentence's full stop. */
-export const MENTION = /(?<![\p{L}\p{N}_@/])@([\p{L}\p{N}](?:[\p{L}\p{N}_.-]{0,98}[\p{L}\p{N}_])?)/gu;
+export const MENTION =
+  /(?<![\p{L}\p{N}_@/])@([\p{L}\p{N}_](?:[\p{L}\p{M}\p{N}_.@-]{0,98}[\p{L}\p{M}\p{N}_])?)/gu;
 
 export function mentionsIn(text: string): string[] {
   return [...new Set(Array.from(text.matchAll(MENTION), ([, name]) => name!))];

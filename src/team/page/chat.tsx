@@ -26,7 +26,7 @@ export function ChatPanel({ board, chosen }: { board: Board; chosen: string | un
       setUnread((ids) => [...new Set([...ids, news.chat_id])]);
   });
   return (
-    <aside class="chat" aria-label="Chat">
+    <section class="chat" aria-label="Chat">
       <div class="heading">
         <select
           aria-label="Which chat"
@@ -47,7 +47,7 @@ export function ChatPanel({ board, chosen }: { board: Board; chosen: string | un
       </div>
       {id && <Messages key={id} board={board} id={id} />}
       {id && board.can('send_messages') && <Composer board={board} chatId={id} />}
-    </aside>
+    </section>
   );
 }
 

@@ -67,7 +67,8 @@ function Overlaps({ overlaps }: { overlaps: OverlapView[] }): VNode {
 }
 
 function Peer({ peer, shared }: { peer: PeerView; shared: Set<string> }): VNode {
-  const { name, live, machine, checkout, branch, intent, scope, paths } = peer;
+  const { name, live, machine, checkout, branch, intent, scope, leftovers } = peer;
+  const paths = [...peer.paths, ...leftovers.map((path) => ({ path, evidence: 'leftover' }))];
   const isShared = ({ path }: { path: string }): boolean => live && shared.has(path);
   return (
     <article class="card peer" aria-label={name}>

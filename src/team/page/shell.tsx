@@ -65,10 +65,12 @@ export function Shell({ connection, signOut }: { connection: Connection; signOut
           </a>
         ))}
       </nav>
-      <main tabIndex={0}>
-        <View board={board} />
+      <main>
+        <div class="view" tabIndex={0}>
+          <View board={board} />
+        </div>
+        <ChatPanel board={board} chosen={chatId} />
       </main>
-      <ChatPanel board={board} chosen={chatId} />
       <div class="notice" role="status">
         {notice}
       </div>

@@ -19,6 +19,8 @@ export interface PeerView {
   intent: string | null;
   scope: string[];
   paths: { path: string; evidence: string }[];
+  /** What a dead peer left uncommitted. */
+  leftovers: string[];
 }
 
 export interface OverlapView {

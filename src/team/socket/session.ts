@@ -82,13 +82,12 @@ export class Session {
     const first = this.agentId === undefined;
     if (first) team.rate.spend(known.id);
     const { since, ...profile } = validated(Auth, frame);
-    this.#authDeadline.refresh();
+    clearTimeout(this.#authDeadline);
     if (Object.keys(given(profile)).length > 0) await updateAgent(team, known, known.id, profile);
     const chats = await chatsOf(team, known);
     // It may have been revoked meanwhile.
     const agent = this.#holderOf(frame.token);
     if (!agent) return;
-    clearTimeout(this.#authDeadline);
     this.agentId = agent.id;
     team.presence.heard(agent);
     const seq = team.journal.last;

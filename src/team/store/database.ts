@@ -4,6 +4,12 @@ import { type Database, MIGRATIONS, type Tables } from './schema.ts';
 
 export type Storage = { url: string } | { folder: string };
 
+// Not the library's default names, which an application's database may use for its own migrations.
+const MIGRATION_TABLES = {
+  migrationTableName: 'majordomus_migration',
+  migrationLockTableName: 'majordomus_migration_lock',
+};
+
 /** Opens the database for this server alone, and brings its schema up to date. */
 export async function openDatabase(storage: Storage): Promise<Database> {
   const pool =
@@ -12,7 +18,7 @@ export async function openDatabase(storage: Storage): Promise<Database> {
       : await (await import('./embedded.ts')).embeddedPool(storage.folder);
   const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
   const provider = { getMigrations: async () => MIGRATIONS };
-  const { error } = await new Migrator({ db, provider }).migrateToLatest();
+  const { error } = await new Migrator({ db, provider, ...MIGRATION_TABLES }).migrateToLatest();
   if (!error) return db;
   await db.destroy();
   throw new Failure(

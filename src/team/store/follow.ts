@@ -4,11 +4,14 @@ import { SECOND } from '../../text/duration.ts';
 import type { Database } from './schema.ts';
 import type { Entry, Journal } from './journal.ts';
 
+/** Saving costs a write to disk, so entries that called for nothing are counted up to this many. */
+const SAVE_AFTER = 1000;
+
 export interface Follower {
   name: string;
   signal: AbortSignal;
-  /** If it throws, it gets the same entry again. */
-  handle(entry: Entry): Promise<void>;
+  /** Says whether the entry called for anything. If it throws, it gets the same entry again. */
+  handle(entry: Entry): Promise<boolean>;
   log(error: unknown): void;
 }
 
@@ -17,22 +20,27 @@ export async function follow(journal: Journal, { name, signal, handle, log }: Fo
   const { db } = journal;
   const start = journal.last;
   let cursor: number | undefined;
+  let unsaved = 0;
+  const save = async (): Promise<void> => {
+    await db.updateTable('cursors').set({ seq: cursor }).where('follower', '=', name).execute();
+    unsaved = 0;
+  };
   while (!signal.aborted) {
     try {
       cursor ??= await savedCursor(db, name, start);
       if (cursor >= journal.last) await once(journal, 'entries', { signal });
       for (const entry of await journal.after(cursor, 20)) {
         signal.throwIfAborted();
-        await handle(entry);
+        unsaved += (await handle(entry)) ? SAVE_AFTER : 1;
         cursor = entry.seq;
       }
-      await db.updateTable('cursors').set({ seq: cursor }).where('follower', '=', name).execute();
+      if (unsaved >= SAVE_AFTER) await save();
     } catch (error) {
-      if (signal.aborted) return;
-      log(error);
+      if (!signal.aborted) log(error);
       await sleep(5 * SECOND, undefined, { signal }).catch(() => {});
     }
   }
+  if (unsaved > 0) await save().catch(log);
 }
 
 async function savedCursor(db: Database, follower: string, start: number): Promise<number> {

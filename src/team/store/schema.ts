@@ -15,6 +15,8 @@ export interface Tables {
   events: { seq: number; id: string | null; chat_id: string | null; body: string };
   /** The last event that each follower has dealt with. */
   cursors: { follower: string; seq: number };
+  /** The ledger's events that were announced. */
+  announced: { id: string };
   /** Tasks that were put in a Nextcloud inbox, and how far each has come there. */
   deliveries: { name: string; task_id: string; agent: string; stage: 'due' | 'sent' | 'claimed' };
 }
@@ -48,6 +50,7 @@ const FIRST_SCHEMA = `
   create table events (seq bigint primary key, id uuid unique, chat_id uuid, body text not null);
   create index events_of_chat on events (chat_id, seq) where chat_id is not null;
   create table cursors (follower text primary key, seq bigint not null);
+  create table announced (id text primary key);
   create table deliveries (
     name text primary key, task_id uuid not null references tasks, agent text not null, stage text not null)`;
 
