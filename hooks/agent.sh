@@ -3,22 +3,15 @@
 
 state=${0%/install/*}
 
-has_open_call() {
-  set -- "$1/calls/$CLAUDE_PID-$2"*
-  [ -e "$1" ]
-}
-
 # An event that only closes shell calls has nothing to do while none is open.
 has_work() {
   case ${CLAUDE_PID:+$1} in
-    if-foreground-call) kind=fg- ;;
-    if-any-call) kind= ;;
+    if-foreground-call) set -- "$state/calls/$CLAUDE_PID"-fg-* ;;
+    if-any-call) set -- "$state/calls/$CLAUDE_PID"-* ;;
     *) return 0 ;;
   esac
-  has_open_call "$state" "$kind" && return
-  # The agent's shell may have gone into another repository.
-  [ "$PWD" != "${CLAUDE_PROJECT_DIR:-$PWD}" ] &&
-    has_open_call "$(git rev-parse --git-common-dir 2>/dev/null)/majordomus" "$kind"
+  # A session that has worked in another repository may have a call open on that board.
+  [ -e "$1" ] || [ -e "$state/calls/.$CLAUDE_PID-abroad" ]
 }
 
 # "majordomus doctor" asks for the answer that proves the program runs.

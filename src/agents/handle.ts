@@ -12,6 +12,7 @@ import { mendHooks } from '../install/mend.ts';
 import { collect, showLetter } from '../mail/mail.ts';
 import type { Effect } from '../shell/effect.ts';
 import { printable } from '../text/printable.ts';
+import { noteAbroad } from './abroad.ts';
 import { afterEdit, beforeEdit } from './edits.ts';
 import type { AgentEvent, Reply } from './event.ts';
 import { greeting } from './greeting.ts';
@@ -43,6 +44,7 @@ export async function handle(event: AgentEvent): Promise<Reply> {
   const context: string[] = [];
   for (const checkout of checkoutsOf(event, effect)) {
     if (event.kind === 'session-start' || (effect && effect.writes !== 'nothing')) mendHooks(checkout);
+    noteAbroad(event, checkout);
     const board = await open(checkout);
     const { config } = board;
     context.push(...withNotices(board, event, () => act(board, event, effect)));

@@ -1,22 +1,23 @@
 import assert from 'node:assert/strict';
-import { existsSync, lstatSync, symlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, symlinkSync } from 'node:fs';
 import { filesBelow, watchNodeStarts } from '../support/installation.ts';
+import { Agent, guarded, holds } from '../support/peers.ts';
 import { type Terminal, repository, sandbox } from '../support/sandbox.ts';
 import { test } from '../support/test.ts';
 
 const LOCAL = '.claude/settings.local.json';
 const SHARED = '.claude/settings.json';
+const UNKNOWN_EVENT = JSON.stringify({ hook_event_name: 'Unknown', padding: 'x'.repeat(200_000) });
 const THEIRS = {
   permissions: { allow: ['Bash(ls:*)'] },
   hooks: { Stop: [{ hooks: [{ type: 'command', command: 'say "done ✓"' }] }] },
 };
 
 /** Runs the commands that a settings file has for an event, as the client would. */
-function fire(where: Terminal, file: string, event: string, tool = '') {
+function fire(where: Terminal, file: string, event: string, tool = '', payload = UNKNOWN_EVENT) {
   const groups: { matcher?: string; hooks: { command: string }[] }[] = JSON.parse(where.read(file)).hooks[
     event
   ];
-  const payload = JSON.stringify({ hook_event_name: 'Unknown', padding: 'x'.repeat(200_000) });
   return groups
     .filter(({ matcher }) => !matcher || new RegExp(`^(${matcher})$`).test(tool))
     .flatMap(({ hooks }) => hooks.map(({ command }) => where.run('sh', ['-c', command], payload).exits(0)));
@@ -133,17 +134,28 @@ test('events that only close a shell call start no Node while none is open', () 
   const starts = watchNodeStarts(repo);
   const client = repo.with({ CLAUDE_PID: '4242', CLAUDE_PROJECT_DIR: repo.cwd });
   const events = ['PreToolUse Bash', 'PostToolUse Edit', 'Stop', 'PostToolUse Bash', 'PostToolBatch'];
-  const started = (where = client) =>
+  const started = () =>
     events.filter((name) => {
       const [event, tool] = name.split(' ');
-      fire(where, repo.path(LOCAL), event, tool);
+      fire(client, LOCAL, event, tool);
       return starts().length > 0;
     });
   repo.write('.git/majordomus/calls/42420-fg-1', '{}');
   assert.deepEqual(started(), events.slice(0, 2));
   repo.write('.git/majordomus/calls/4242-bg-1', '{}');
   assert.deepEqual(started(), events.slice(0, 3));
+});
+
+test('a shell command that writes in another repository is closed there', () => {
+  const repo = guarded();
   repo.git('init', '-q', '../other');
-  repo.write('../other/.git/majordomus/calls/4242-fg-1', '{}');
-  assert.deepEqual(started(client.in('../other')), events);
+  const other = repo.in('../other');
+  other.majordomus('init').exits(0);
+  const agent = new Agent(repo.with({ CLAUDE_PROJECT_DIR: repo.cwd }), 'aaaa');
+  const call = { tool_name: 'Bash', tool_use_id: 'one', tool_input: { command: 'cd ../other && touch new' } };
+  fire(agent.terminal, LOCAL, 'PreToolUse', 'Bash', agent.payload('PreToolUse', call));
+  other.write('new', '');
+  fire(agent.terminal, LOCAL, 'PostToolUse', 'Bash', agent.payload('PostToolUse', call));
+  assert.deepEqual(readdirSync(other.path('.git/majordomus/calls')), []);
+  assert.deepEqual(holds(other), [`${agent.name} wrote new`]);
 });

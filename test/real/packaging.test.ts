@@ -1,0 +1,118 @@
+// The package as people get it. The git URL names a commit of the working tree, and its build needs the npm registry.
+import assert from 'node:assert/strict';
+import { existsSync, rmSync } from 'node:fs';
+import { delimiter } from 'node:path';
+import { aliceHolds, assertGuarded, commitOwnFile, sweep } from '../support/installation.ts';
+import { PROJECT, Terminal, repository, sandbox } from '../support/sandbox.ts';
+import { afterFile, test } from '../support/test.ts';
+import { tool } from '../support/tools.ts';
+
+const project = new Terminal(PROJECT, process.env);
+const npmSetting = (key: string) => project.run('npm', ['config', 'get', key]).exits(0).stdout.trim();
+const NPM = {
+  npm_config_registry: npmSetting('registry'),
+  npm_config_audit: 'false',
+  npm_config_fund: 'false',
+  npm_config_update_notifier: 'false',
+  NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS,
+};
+const shelf = sandbox(afterFile).with({ ...NPM, npm_config_cache: npmSetting('cache') });
+const source = shelf.in('source');
+shelf.git('init', '-q', 'source');
+project
+  .sh(
+    `git ls-files -coz --exclude-standard | tar -c --null --ignore-failed-read -T - | tar -x -C '${source.cwd}'`,
+  )
+  .exits(0);
+source.commit('The package');
+source
+  .sh(`ln -s '${PROJECT}/node_modules' . && npm pack --pack-destination .. && mv ../*.tgz ../package.tgz`)
+  .exits(0);
+const TARBALL = shelf.path('package.tgz');
+
+/** A repository on a machine that has no majordomus. */
+function machine(files: Record<string, string> = { '.gitignore': 'node_modules\n' }) {
+  const place = sandbox().with({ ...NPM, npm_config_cache: shelf.env.npm_config_cache });
+  rmSync(place.path('bin/majordomus'));
+  return repository(files, place);
+}
+
+function onPath(repo: Terminal, folder: string) {
+  return repo.with({ PATH: [repo.path(folder), repo.env.PATH].join(delimiter) });
+}
+
+/** Bob is refused, and then commits only his own file. `commands` has majordomus on its PATH, and `repo` has not. */
+function playMainJob(repo: Terminal, commands: Terminal) {
+  aliceHolds(commands);
+  assertGuarded(repo);
+  repo.write('bob.txt', 'done\n');
+  commands.majordomus('commit', '--as', 'bob', '--mine', '-m', 'Mine', 'bob.txt').exits(0);
+  assert.equal(repo.git('show', '--format=', '--name-only'), 'bob.txt');
+  commands.majordomus('doctor').exits(0);
+}
+
+test('the packed tarball, installed globally, does the main job', () => {
+  const repo = machine();
+  repo.run('npm', ['install', '--global', '--prefix', '../global', TARBALL]).exits(0);
+  const commands = onPath(repo, '../global/bin');
+  commands.majordomus('init').exits(0);
+  playMainJob(repo, commands);
+  repo.run('npm', ['uninstall', '--global', '--prefix', '../global', 'majordomus']).exits(0);
+  assert.match(commitOwnFile(repo), /the program is gone/);
+});
+
+test('a git URL, installed as a dev dependency, does the main job', () => {
+  const repo = machine({ '.gitignore': 'node_modules\n', 'package.json': '{}' });
+  repo.run('npm', ['install', '--save-dev', `git+file://${source.cwd}`]).exits(0);
+  repo.commit('Add majordomus');
+  repo.run('npx', ['majordomus', 'init']).exits(0);
+  playMainJob(repo, onPath(repo, 'node_modules/.bin'));
+});
+
+test('run through npx, the guard outlasts the cache', () => {
+  const repo = machine();
+  const npx = (...words: string[]) =>
+    repo
+      .with({ npm_config_cache: repo.path('../cache') })
+      .run('npx', ['--yes', '--package', TARBALL, 'majordomus', ...words]);
+  npx('init').exits(0);
+  repo.write('alice.txt', 'half done\n');
+  npx('take', '--as', 'alice', 'alice.txt').exits(0);
+  rmSync(repo.path('../cache'), { recursive: true });
+  assertGuarded(repo);
+});
+
+for (const manager of ['npm', 'pnpm']) {
+  test(`a prepare script in one package of a ${manager} workspace installs the hooks`, () => {
+    const app = {
+      name: 'app',
+      scripts: { prepare: 'majordomus init --auto' },
+      devDependencies: { majordomus: `file:${TARBALL}` },
+    };
+    const repo = machine({
+      '.gitignore': 'node_modules\n',
+      'package.json': JSON.stringify({ private: true, workspaces: ['packages/*'] }),
+      'pnpm-workspace.yaml': 'packages: [packages/*]\n',
+      'packages/app/package.json': JSON.stringify(app),
+    });
+    repo.run(manager === 'npm' ? 'npm' : tool('hook-managers/node_modules/.bin/pnpm'), ['install']).exits(0);
+    repo.commit('Lock');
+    const modules = manager === 'npm' ? 'node_modules' : 'packages/app/node_modules';
+    assert.ok(repo.read('.git/majordomus/install/paths').includes(repo.path(`${modules}/majordomus/`)));
+    assert.ok(existsSync(repo.path('.claude/settings.local.json')));
+    playMainJob(repo, onPath(repo, `${modules}/.bin`));
+  });
+}
+
+for (const id of ['majordomus', 'majordomus-system']) {
+  test(`the pre-commit framework runs the hook ${id}`, () => {
+    const config = `repos:\n- {repo: '${source.cwd}', rev: '${source.git('rev-parse', 'HEAD')}', hooks: [{id: ${id}${id === 'majordomus' ? ', language_version: system' : ''}}]}\n`;
+    const repo = machine({ '.pre-commit-config.yaml': config });
+    const commands = onPath(repo, shelf.path('bin'));
+    repo.run(tool('pre-commit/bin/pre-commit'), ['install']).exits(0);
+    aliceHolds(commands);
+    const committer = id === 'majordomus' ? repo : commands;
+    assert.match(sweep(committer).exits(1).stderr, /commit refused/);
+    commitOwnFile(committer);
+  });
+}
