@@ -16,6 +16,8 @@ export interface Client {
   localFile: string;
   sharedFile: string;
   userFile(): string;
+  /** Whether, in a linked worktree, the client also reads the main checkout's local file. */
+  readsMainCheckout?: boolean;
   /** Whether the client accepts comments in its JSON. */
   readsComments?: boolean;
   /** Top-level keys that a file needs beside `hooks`. */
@@ -51,6 +53,7 @@ export const CLIENTS: Client[] = [
     title: 'Claude Code',
     localFile: '.claude/settings.local.json',
     sharedFile: '.claude/settings.json',
+    readsMainCheckout: true,
     userFile: () => join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'settings.json'),
     entries: [
       claudeEntry('SessionStart'),

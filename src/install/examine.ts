@@ -1,6 +1,6 @@
 // What `doctor` checks. Nothing here changes the repository.
 import { spawnSync } from 'node:child_process';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { loadConfig } from '../config/config.ts';
 import { Failure } from '../failure.ts';
 import type { Checkout } from '../git/checkout.ts';
@@ -41,7 +41,13 @@ export async function examine(checkout: Checkout): Promise<Check[]> {
   await check('config', checkout, configIsValid);
   for (const each of allCheckouts(checkout)) {
     await check('reference-transaction', each, guardFires);
-    await check('pre-commit', each, earlyAnswerFires);
+    const guarded = checks.at(-1)?.ok;
+    // A probe that the program does not stop would go on to the repository's formatters.
+    await check(
+      'pre-commit',
+      each,
+      guarded ? earlyAnswerFires : () => bad('not tried while the guard is off'),
+    );
     for (const client of CLIENTS.filter(({ name }) => name in agents)) {
       await check(client.name, each, () => agentIsWatched(each, client));
     }
@@ -87,6 +93,7 @@ function agentIsWatched(checkout: Checkout, client: Client): Finding {
   const files = (['local', 'shared', 'user'] as const).map(
     (audience) => settingsTarget(checkout, client, audience).file,
   );
+  if (client.readsMainCheckout) files.push(join(dirname(checkout.commonDir), client.localFile));
   const decisive = files.find((file) => 'disableAllHooks' in readSettings(file));
   if (decisive && readSettings(decisive).disableAllHooks === true)
     return bad(`${decisive} sets disableAllHooks`, false);

@@ -11,6 +11,8 @@ export const SCRIPT = 'majordomus.sh';
 
 const SHEBANG = '#!/bin/sh\n';
 const SHELL_SCRIPT = /^#! ?\S*\/(?:env +(?:-S +)?)?(?:ba|da|k|z)?sh(?: [^\r\n]*)?\n/;
+/** A script that hands itself to Python or Node, which could not read our lines. */
+const POLYGLOT = /\bexec\b.* "?\$0"?\s/;
 const OUR_LINES = /^# >>> majordomus.*\n[^]*?^# <<< majordomus.*\n/m;
 const BESIDE = `"\${0%/*}/${SCRIPT}"`;
 const ASIDE = '.majordomus';
@@ -56,14 +58,18 @@ export function othersPart(file: string): string | undefined {
   return rest === SHEBANG && rest !== text ? undefined : rest;
 }
 
+function takesOurLines(script: string, mode: number): boolean {
+  const runs = process.platform === 'win32' || (mode & 0o100) !== 0;
+  return runs && SHELL_SCRIPT.test(script) && !POLYGLOT.test(script);
+}
+
 /** Makes the hook run ours first. A shell script stays in place, since many find their work by their own path. */
 export function addOurLines(folder: string, hook: GitHook): boolean {
   const file = join(folder, hook);
   const entry = lstatSync(file, { throwIfNoEntry: false });
   let host = othersPart(file);
   let mode = entry?.mode ?? 0o755;
-  const runs = process.platform === 'win32' || (mode & 0o100) !== 0;
-  if (entry && (entry.isSymbolicLink() || (host !== undefined && !(runs && SHELL_SCRIPT.test(host))))) {
+  if (entry && (entry.isSymbolicLink() || (host !== undefined && !takesOurLines(host, mode)))) {
     if (!hasOurLines(file) || entry.isSymbolicLink()) {
       copyAside(file, host ?? '', mode);
       host = asideForwarder(hook);

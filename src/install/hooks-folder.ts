@@ -1,7 +1,7 @@
 // Which folder git takes a checkout's hooks from, and whether we may write in it.
 import { existsSync, rmSync } from 'node:fs';
 import { isAbsolute, join, resolve, sep } from 'node:path';
-import { type Checkout, realFolder } from '../git/checkout.ts';
+import { type Checkout, findCheckout, realFolder } from '../git/checkout.ts';
 import { pathWithin } from '../git/paths.ts';
 import { type OwnScope, type Setting, expandPath, isIgnored, storeSetting } from '../git/settings.ts';
 import { listFolder } from '../state/files.ts';
@@ -54,12 +54,14 @@ export function hostsFolder(checkout: Checkout, settings: Setting[]): string {
 /** Git's own folder, or one that a hook manager generates. Not one that is committed, or shared between repositories. */
 function isOpenToGuests(checkout: Checkout, folder: string): boolean {
   if (realFolder(folder).startsWith(checkout.commonDir + sep)) return true;
-  const path = pathWithin(checkout, join(folder, SCRIPT));
-  if (path === undefined) return false;
+  // An absolute path may lead into another worktree.
+  const owner = findCheckout(folder);
+  const path = owner?.commonDir === checkout.commonDir && pathWithin(owner, join(folder, SCRIPT));
+  if (!owner || !path) return false;
   // Husky makes its folder at `npm install`, so a new worktree has none.
   if (!existsSync(folder) && path.endsWith(`.husky/_/${SCRIPT}`))
     writeIfChanged(join(folder, '.gitignore'), '*');
-  return isIgnored(checkout, path);
+  return isIgnored(owner, path);
 }
 
 /** Gives a folder that git reads and we may write in. If need be, that is one of ours, which forwards to the other. */

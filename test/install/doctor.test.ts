@@ -17,15 +17,18 @@ test('doctor proves the guard with no commit yet, and changes nothing', () => {
   const before = filesBelow(repo.cwd);
   assert.match(repo.majordomus('doctor').exits(0).stdout, /All is well/);
   assert.deepEqual(filesBelow(repo.cwd), before);
+  repo.sh('rm .git/majordomus/install/paths').exits(0);
+  assert.match(repo.majordomus('doctor').exits(10).stdout, /the program is gone/);
+  assert.equal(repo.git('status', '--porcelain'), '?? alice.txt');
 });
 
 for (const [damage, checks] of Object.entries({
-  'chmod -x .git/hooks/reference-transaction': ['reference-transaction'],
+  'chmod -x .git/hooks/reference-transaction': ['reference-transaction', 'pre-commit'],
+  'rm .git/hooks/pre-commit': ['pre-commit'],
   'git config core.hooksPath /dev/null': ['reference-transaction', 'pre-commit'],
   'echo : >.git/hooks/majordomus.sh': ['reference-transaction', 'pre-commit'],
   'rm -r .git/majordomus': ['reference-transaction', 'pre-commit', 'claude'],
   'echo {} >.claude/settings.local.json; echo { >.git/majordomus/install/record.json': ['claude'],
-  'git worktree add -q ../linked': ['claude'],
 })) {
   test(`doctor finds and mends: ${damage}`, () => {
     const repo = repository();

@@ -21,6 +21,20 @@ const HOSTS: Record<string, (repo: Terminal) => void> = {
   'a script with no shebang': (repo) => repo.write('.git/hooks/pre-commit', BY_OWN_NAME, 0o755),
   'a Node script that reads a file beside it': (repo) =>
     repo.write('.git/hooks/pre-commit', NODE_HOOK, 0o755),
+  'a shell script that hands itself to Node': (repo) => {
+    const start = '#!/bin/sh\n":" //; exec node "$0" "$@"';
+    repo.write(
+      '.git/hooks/pre-commit',
+      NODE_HOOK.replace(/.*/, () => start),
+      0o755,
+    );
+  },
+  'an ignored folder that two worktrees share by its absolute path': (repo) => {
+    repo.write('generated/.gitignore', '*');
+    repo.write('generated/pre-commit', '#!/bin/sh\necho the host ran\n', 0o755);
+    repo.git('config', 'core.hooksPath', repo.path('generated'));
+    repo.git('worktree', 'add', '-q', '../linked');
+  },
   'a symlink to a committed script': (repo) => {
     repo.write('scripts/hook', `#!/bin/sh\n${BY_OWN_NAME}`, 0o755);
     repo.commit('Add a hook');

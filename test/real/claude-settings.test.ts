@@ -33,6 +33,7 @@ test("the user's hooks watch a session where init was run, and no other", async 
 test('a session is watched in a worktree that a person has just added', async () => {
   const repo = guarded();
   repo.git('worktree', 'add', '-q', '../linked');
+  repo.majordomus('doctor').exits(0);
   const claude = await startClaude(repo.in('../linked'));
   await claude.write('new.txt', 'new\n');
   assert.deepEqual(holds(repo.in('../linked')), [`${claude.name} wrote new.txt`]);
