@@ -36,7 +36,7 @@ ask() {
   if [ -f "$state/install/start.sh" ] && . "$state/install/start.sh" && find_program; then
     run_program "$1"
     answer=$?
-    case $answer in 0 | 2 | 15 | 129 | 1[3-9]?) return $answer ;; esac
+    case $answer in 0 | 2 | 10 | 15 | 129 | 1[3-9]?) return $answer ;; esac
     echo "majordomus: the guard failed (exit $answer), so this commit is not checked. Run: majordomus doctor" >&2
   elif [ "$1" != landed ]; then
     echo "majordomus: ${missing:-the program} is gone, so this commit is not checked. Install it again and run: majordomus init" >&2

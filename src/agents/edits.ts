@@ -1,9 +1,10 @@
 // An edit tool's call: the file's content is read before and after it.
+import { dirname } from 'node:path';
 import type { Board } from '../board/board.ts';
 import { type EditCall, dropCall, openCall } from '../board/holds/calls.ts';
 import { recordSightings } from '../board/peers/membership.ts';
 import type { Moment, Sighting } from '../board/peers/records.ts';
-import { realFolder } from '../git/checkout.ts';
+import { findCheckout, realFolder } from '../git/checkout.ts';
 import { headCommit } from '../git/head.ts';
 import { versionIn } from '../git/objects.ts';
 import { pathWithin } from '../git/paths.ts';
@@ -21,7 +22,8 @@ type Placed = FileEdit & { path: string };
 function editsIn({ checkout }: Board, edits: readonly FileEdit[]): Placed[] {
   return edits.flatMap((edit) => {
     // An edit tool writes through a symlink.
-    const path = pathWithin(checkout, realFolder(edit.file));
+    const file = realFolder(edit.file);
+    const path = findCheckout(dirname(file))?.root === checkout.root && pathWithin(checkout, file);
     return path && !/(^|\/)\.git(\/|$)/.test(path) ? [{ ...edit, path }] : [];
   });
 }

@@ -7,7 +7,7 @@ import { depart, firstTelling, join } from '../board/peers/membership.ts';
 import { pruneDead } from '../board/tidy.ts';
 import { DEFAULTS, loadConfig } from '../config/config.ts';
 import { Failure } from '../failure.ts';
-import { type Checkout, findCheckout } from '../git/checkout.ts';
+import { type Checkout, findCheckout, isSubmodule, realFolder } from '../git/checkout.ts';
 import { mendHooks } from '../install/mend.ts';
 import { collect, showLetter } from '../mail/mail.ts';
 import type { Effect } from '../shell/effect.ts';
@@ -70,11 +70,14 @@ function checkoutsOf(event: AgentEvent, effect: Effect | undefined): Checkout[] 
     'edits' in event ? event.edits.map(({ file }) => file) : (effect?.names.map(({ path }) => path) ?? []);
   const opens = event.kind === 'before-shell' || 'edits' in event;
   const folders = [
-    ...files.map((file) => dirname(file)),
+    ...files.map((file) => dirname('edits' in event ? realFolder(file) : file)),
     ...(effect?.folders ?? []),
     ...(opens ? [] : [event.cwd, event.project ?? event.cwd]),
   ];
   const found = [...new Set(folders)].flatMap((folder) => findCheckout(folder) ?? []);
+  // A commit in a submodule changes the pointer in the checkout around it.
+  if (effect?.commits)
+    found.push(...found.flatMap((inner) => (isSubmodule(inner) && findCheckout(dirname(inner.root))) || []));
   const ours = found.filter(({ stateDir }) => stateDir === home?.stateDir || existsSync(stateDir));
   // One board closes the calls of all its worktrees.
   const distinct = new Map(

@@ -4,7 +4,7 @@ import { type Call, type ShellCall, dropCall, momentBefore, openCall, tiesOf } f
 import { recordSightings } from '../board/peers/membership.ts';
 import type { Sighting } from '../board/peers/records.ts';
 import { pruneDead, settleOwn } from '../board/tidy.ts';
-import { checkoutRootedAt } from '../git/checkout.ts';
+import { checkoutRootedAt, findCheckout, isSubmodule } from '../git/checkout.ts';
 import { pathWithin } from '../git/paths.ts';
 import { readFileState, statOf } from '../git/work-tree.ts';
 import type { Effect } from '../shell/effect.ts';
@@ -36,7 +36,11 @@ export function beforeShell(
   const began = tick();
   const found = scan(checkout);
   settleOwn(board, found, began);
-  const names = effect.names.flatMap((name) => {
+  const submodules = effect.folders
+    .flatMap((folder) => (effect.commits && findCheckout(folder)) || [])
+    .filter((inner) => inner.root !== checkout.root && isSubmodule(inner))
+    .map(({ root }) => ({ path: root, glob: false, tree: false, sure: false }));
+  const names = [...effect.names, ...submodules].flatMap((name) => {
     const path = pathWithin(checkout, name.path);
     return path === undefined ? [] : [{ ...name, path }];
   });

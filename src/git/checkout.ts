@@ -40,6 +40,10 @@ export function findCheckout(folder: string): Checkout | undefined {
   }
 }
 
+export function isSubmodule({ gitDir, commonDir }: Checkout): boolean {
+  return gitDir === commonDir && /[\\/]modules[\\/]/.test(gitDir) && !gitDir.endsWith('.git');
+}
+
 export function requireCheckout(folder: string): Checkout {
   const checkout = findCheckout(folder);
   if (checkout) return checkout;

@@ -1,7 +1,7 @@
 import type { Checkout } from './checkout.ts';
 import { isUnder } from './paths.ts';
 import { fieldsOf, git, literal, tryGit } from './run.ts';
-import { ABSENT, type Difference, versionOf } from './version.ts';
+import { ABSENT, type Difference, type Version, idOf, versionOf } from './version.ts';
 
 export interface DirtyPath extends Difference {
   untracked: boolean;
@@ -73,4 +73,11 @@ function parseStatus(output: string): Status {
 /** Whether the ignore rules match this path, tracked or not. */
 export function matchesIgnoreRule(checkout: Checkout, path: string): boolean {
   return tryGit(checkout, ['check-ignore', '-q', '--no-index', '--', `./${path}`]).ok;
+}
+
+/** The file's time when git last found or made it equal to this version, or 0 if the index has another. */
+export function lastSeenAsIndexed(checkout: Checkout, path: string, version: Version): number {
+  const entry = git(checkout, ['ls-files', '--stage', '--debug', '--', literal(path)]);
+  const [, id, seconds, nanoseconds] = /^\d+ (\w+) [^]*\n {2}mtime: (\d+):(\d+)/.exec(entry) ?? [];
+  return id === idOf(version) ? Number(seconds) * 1000 + Number(nanoseconds) / 1e6 : 0;
 }

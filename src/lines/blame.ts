@@ -14,8 +14,9 @@ interface Origin<Change> {
 }
 
 export interface Hunk<Change> extends Edit {
-  /** The changes whose added or deleted lines show in it. */
-  by: Change[];
+  addedBy: Change[];
+  /** The changes that deleted its lines of HEAD. */
+  deletedBy: Change[];
   /** Lines that one change added here and another replaced, the latest replacement first. */
   overwritten: { addedBy: Change[]; deletedBy: Change }[];
 }
@@ -75,15 +76,16 @@ export class Blame<Change> {
       const first = edit.start + shift;
       shift += edit.added.length - (edit.end - edit.start);
       const origins = this.origins.slice(first, first + edit.added.length + 1);
-      const by = new Set(origins.slice(0, edit.added.length).flatMap(({ addedBy }) => addedBy));
+      const addedBy = new Set(origins.slice(0, edit.added.length).flatMap((origin) => origin.addedBy));
+      const deletedBy = new Set<Change>();
       const removed = new Set(head.slice(edit.start, edit.end).map(withoutCarriageReturn));
       const overwritten: Hunk<Change>['overwritten'] = [];
       for (const line of origins.flatMap(({ deleted }) => deleted)) {
-        if (removed.has(withoutCarriageReturn(line.text))) by.add(line.deletedBy);
+        if (removed.has(withoutCarriageReturn(line.text))) deletedBy.add(line.deletedBy);
         else overwritten.push(line);
       }
       overwritten.sort((a, b) => (this.order.get(b.deletedBy) ?? 0) - (this.order.get(a.deletedBy) ?? 0));
-      return { ...edit, by: [...by], overwritten };
+      return { ...edit, addedBy: [...addedBy], deletedBy: [...deletedBy], overwritten };
     });
   }
 

@@ -53,8 +53,12 @@ export function traceHistory(trail: Trail): History {
   const running = new Set<Witnessed>();
   let version = events[0]?.base ?? trail.head;
   let tip: Step | undefined;
+  let pastHead = false;
 
-  for (const { moment, base, opens, closes } of events) {
+  for (const { moment, base: baseThen, opens, closes } of events) {
+    // What came after the version that has been committed since is uncommitted still.
+    pastHead ||= moment.version === trail.head;
+    const base = pastHead ? trail.head : baseThen;
     const committed = [base, trail.head].includes(moment.version) || trail.sameAsHead?.has(moment.version);
     if (moment.version !== version) {
       const suspects = closes?.t === 'edit' ? new Set([...running, closes]) : running;

@@ -1,7 +1,8 @@
 import type { Checkout } from '../../git/checkout.ts';
+import { lastSeenAsIndexed } from '../../git/status.ts';
 import { ABSENT, type Difference, type Version, isFile, modeOf } from '../../git/version.ts';
 import type { FileState } from '../../git/work-tree.ts';
-import { Blame } from '../../lines/blame.ts';
+import { Blame, type Hunk } from '../../lines/blame.ts';
 import { type Edit, splitLines } from '../../lines/diff.ts';
 import { contentOf } from '../../snapshots/store.ts';
 import type { Step } from './history.ts';
@@ -37,8 +38,16 @@ export function remainingSteps(
   steps: Step[],
   disk: FileState,
 ): Remaining {
+  // A `git restore` that nobody saw leaves its time in the index.
+  let restoredAt: number | undefined;
+  const wasDiscarded = (step: Step): boolean =>
+    steps
+      .slice(steps.indexOf(step) + 1)
+      .some((later) => later.byUnwatched === 'yes' || later.claims[0]?.evidence === 'observed') &&
+    step.changedAt < (restoredAt ??= lastSeenAsIndexed(checkout, path, head));
   // Once the path has been committed, an earlier step counts only if its very lines are still to be seen.
-  const sinceLastCommit = steps.filter((step) => step.base === head || step === steps.at(-1));
+  const sinceLastCommit = (): Step[] =>
+    steps.filter((step) => step === steps.at(-1) || (step.base === head && !wasDiscarded(step)));
   const text = (version: Version): Buffer | undefined => {
     if (version !== ABSENT && !isFile(version)) return undefined;
     const content = version === disk.version ? disk.content : undefined;
@@ -48,31 +57,47 @@ export function remainingSteps(
   const from = steps[0]?.from ?? head;
   const headBytes = text(head);
   const start = from === head ? headBytes : text(from);
-  if (!headBytes || !start) return { steps: sinceLastCommit };
+  if (!headBytes || !start) return { steps: sinceLastCommit() };
   const blame = new Blame<Step>(start);
   let whole: Buffer | undefined = start;
   for (const step of steps) {
     whole = text(step.version);
-    if (!whole) return { steps: sinceLastCommit };
+    if (!whole) return { steps: sinceLastCommit() };
     blame.apply(step, whole);
   }
 
   const headLines = splitLines(headBytes);
-  const hunks = blame.hunksFrom(headLines).map(({ by, overwritten, ...edit }) => {
-    const makers = new Set(by.length > 0 ? by : sinceLastCommit);
-    // An edit on top of someone's uncommitted lines leaves them a share in the result.
-    for (const { addedBy, deletedBy } of overwritten) {
-      if (makers.has(deletedBy)) for (const step of addedBy) if (step.base === head) makers.add(step);
-    }
-    return { ...edit, steps: [...makers] };
+  const hunks = blame.hunksFrom(headLines).map((hunk) => {
+    const makers = makersOf(hunk, head, wasDiscarded);
+    return {
+      start: hunk.start,
+      end: hunk.end,
+      added: hunk.added,
+      steps: makers.length > 0 ? makers : sinceLastCommit(),
+    };
   });
   const version = steps.at(-1)?.version ?? head;
   const modeStep = steps.findLast((step) => modeOf(step.from) !== modeOf(step.version));
   const modeSteps = modeStep && modeOf(version) !== modeOf(head) ? [modeStep] : [];
   const remaining = new Set([...hunks.flatMap((hunk) => hunk.steps), ...modeSteps]);
-  if (hunks.length === 0 && modeSteps.length === 0) return { steps: sinceLastCommit };
+  if (hunks.length === 0 && modeSteps.length === 0) return { steps: sinceLastCommit() };
   return {
     steps: steps.filter((step) => remaining.has(step)),
     lines: { head: headLines, whole, hunks, modeSteps },
   };
+}
+
+function makersOf(hunk: Hunk<Step>, head: Version, wasDiscarded: (step: Step) => boolean): Step[] {
+  const makers = new Set([...hunk.addedBy, ...hunk.deletedBy]);
+  const discarded = new Set<Step>();
+  // An edit on top of someone's uncommitted lines leaves them a share in the result.
+  for (const { addedBy, deletedBy } of hunk.overwritten) {
+    if (!makers.has(deletedBy)) continue;
+    const seenUncommitted = deletedBy.base === head && deletedBy.claims[0]?.evidence === 'wrote';
+    for (const step of addedBy) {
+      if (!hunk.addedBy.includes(step) && wasDiscarded(step)) discarded.add(step);
+      else if (step.base === head || seenUncommitted) makers.add(step);
+    }
+  }
+  return [...makers].filter((step) => !discarded.has(step));
 }
