@@ -43,6 +43,11 @@ export const commit = defineCommand({
       date: { ...VALUE, describe: 'The author date' },
       'reset-author': flag('With --amend, become the author'),
       'allow-empty': flag('Allow a commit that changes nothing'),
+      'allow-empty-message': flag('Allow an empty message'),
+      cleanup: {
+        ...VALUE,
+        describe: 'Tidy the message by this mode: strip, whitespace, verbatim or scissors',
+      },
       'dry-run': flag('Only say what would be committed'),
       quiet: flag('Print nothing on success', 'q'),
     }),
@@ -51,6 +56,8 @@ export const commit = defineCommand({
     if (all && (mine || call.operands.length > 0))
       throw new Failure(Exit.usage, `-a cannot go with ${mine ? '--mine' : 'paths'}`);
     if (message && file !== undefined) throw new Failure(Exit.usage, '-m cannot go with -F');
+    if (options['reset-author'] && options.author !== undefined)
+      throw new Failure(Exit.usage, '--reset-author cannot go with --author');
     const here = await visit(call);
     const request: CommitRequest = {
       ...options,
@@ -59,15 +66,13 @@ export const commit = defineCommand({
         ...(options.carry ?? []),
         ...(process.env.MAJORDOMUS_CARRY?.split(/\r?\n/).filter(Boolean) ?? []),
       ]),
-      message:
-        file === undefined
-          ? message && Buffer.from(`${message.join('\n\n').replace(/\n$/, '')}\n`)
-          : readMessage(call.cwd, file),
+      message: file === undefined ? message && joinParagraphs(message) : readMessage(call.cwd, file),
       trailers: options.trailer,
       sign: options['signing-key'] ?? options['gpg-sign'],
       noVerify: options.verify === false,
       resetAuthor: options['reset-author'],
-      allowEmpty: options['allow-empty'],
+      allowEmpty: options['allow-empty'] || options.fixup?.startsWith('reword:'),
+      allowEmptyMessage: options['allow-empty-message'],
       dryRun: options['dry-run'],
     };
     const say = (text: string): void => void process.stderr.write(`majordomus: ${printableLines(text)}\n`);
@@ -77,6 +82,10 @@ export const commit = defineCommand({
   },
 });
 
+function joinParagraphs(paragraphs: string[]): Buffer {
+  return Buffer.from(paragraphs.map((text) => text.replace(/[^\n]$/, '$&\n')).join('\n'));
+}
+
 function readMessage(cwd: string, file: string): Buffer {
   try {
     return readFileSync(file === '-' ? 0 : resolve(cwd, file));
@@ -85,7 +94,7 @@ function readMessage(cwd: string, file: string): Buffer {
   }
 }
 
-const LONG_WITH_VALUE = /^--(message|file|carry|fixup|trailer|author|date|as)$/;
+const LONG_WITH_VALUE = /^--(message|file|carry|fixup|trailer|author|date|cleanup|as)$/;
 const SHORT_WITH_VALUE: Record<string, string> = { m: '--message', F: '--file', C: '-C' };
 
 /** Git's spellings that yargs reads otherwise: `-am text`, `-mtext`, `-SKEY`, `-n`, and a message in quotes of its own. */

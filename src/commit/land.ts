@@ -1,23 +1,19 @@
-import { addTrailers, type Ident, createCommit, moveHead } from '../git/committing.ts';
 import { Exit, Failure } from '../failure.ts';
+import { type Ident, createCommit } from '../git/committing.ts';
 import { headCommit } from '../git/head.ts';
-import { type Entries, resetSharedEntries, setSharedEntries } from '../git/index-file.ts';
+import { type Entries, resetSharedEntries, trySharedEntries, whenIndexIsFree } from '../git/index-file.ts';
+import { moveHead } from '../git/move-head.ts';
 import { commitField } from '../git/objects.ts';
 import { isSwitchedOn } from '../git/settings.ts';
 import { recordIntent } from '../guard/enforce.ts';
 import type { Judgement } from '../guard/judge.ts';
 import { settleCarry } from '../ledger/carries.ts';
 import { printable } from '../text/printable.ts';
+import type { Plan } from './plan.ts';
 import type { Work } from './request.ts';
 import { restage } from './split.ts';
 import type { Staged } from './stage.ts';
-
-export interface Finished {
-  staged: Staged;
-  judgement: Judgement;
-  message: Buffer;
-  author: Ident;
-}
+import { withTrailers } from './trailers.ts';
 
 export function carryTrailers({ carried }: Judgement): string[] {
   return carried
@@ -32,71 +28,63 @@ export function subjectOf(message: Buffer): string {
 /** Makes the commit and moves HEAD to it. Undefined if another commit got there first. */
 export async function land(
   work: Work,
-  { staged, judgement, message, author }: Finished,
+  { staged, judgement }: Plan,
+  { message, author }: { message: Buffer; author: Ident },
 ): Promise<string | undefined> {
-  const { board, request, settings, scratch } = work;
+  const { board, request, settings } = work;
   const { checkout } = board;
-  const { head, index, differences, shared, mine } = staged;
-  const sign = request.sign ?? isSwitchedOn(settings, 'commit.gpgsign');
+  const { head } = staged;
   const commit = createCommit(checkout, {
-    tree: index.writeTree(),
+    tree: staged.index.writeTree(),
     parents: (request.amend ? commitField(checkout, head, '%P') : head).split(' ').filter(Boolean),
-    message: addTrailers(checkout, message, carryTrailers(judgement), { own: true }),
+    message: withTrailers(work, message, carryTrailers(judgement)),
     author,
-    sign: sign === true ? '' : sign === false ? undefined : sign,
+    sign: request.sign ?? isSwitchedOn(settings, 'commit.gpgsign'),
   });
-
-  const parts = new Set(mine?.parts.map(({ state }) => state.path));
-  const moving = differences
-    .map((difference) => ({ ...difference, was: shared.get(difference.path) ?? difference.head }))
-    .filter(({ was, staged: version }) => was !== version);
-  const entries: Entries = moving.map(({ path, head: base, was, staged: version }) => [
-    path,
-    parts.has(path) ? restage(checkout, scratch, base, was, version) : version,
-  ]);
-  const key = recordIntent(board, judgement, { commit }, process.pid);
-  // The shared index first: after the ref, a plain `git commit` in between would undo this one.
-  await setSharedEntries(checkout, entries, commit.length);
   const action =
     process.env.GIT_REFLOG_ACTION ??
     (request.amend ? 'commit (amend)' : head ? 'commit' : 'commit (initial)');
-  const complaint = moveHead(checkout, head, commit, `${action}: ${subjectOf(message)}`);
-  const landed = complaint === undefined;
-  // The commit stands whatever fails from here on. A carry that cannot be written now stays noted.
-  const afterwards = async (step: () => unknown): Promise<void> => {
-    try {
-      await step();
-    } catch (error) {
-      work.say(Failure.from(error).message);
-    }
-  };
-  await afterwards(() => settleCarry(checkout, key, { landed }));
-  if (landed) {
-    // Again, since a `git commit` that read the index before us can write its old entries back.
-    await afterwards(() =>
-      resetSharedEntries(
-        checkout,
-        moving.map(({ path }) => path).filter((path) => !parts.has(path)),
-      ),
-    );
+  const move = { from: head, to: commit, reason: `${action}: ${subjectOf(message)}` };
+  const entries = sharedEntriesAfter(work, staged);
+
+  // The shared index changes while HEAD is locked. A plain `git commit` that read the index
+  // just before would undo this commit, and one just after would sweep it up: both now lose the race for HEAD.
+  const result = await whenIndexIsFree(checkout, async () => {
+    const moved = await moveHead(checkout, move, () => {
+      recordIntent(board, judgement, { commit }, process.pid);
+      return trySharedEntries(checkout, entries, commit.length);
+    });
+    return moved !== 'called off' && moved;
+  });
+  settleCarry(checkout, { commit }, result === 'moved' ? commit : undefined);
+  if (result === 'moved') {
+    await refreshSharedIndex(work, staged, entries);
     return commit;
   }
-  if (headCommit(checkout) !== head) {
-    await resetSharedEntries(
-      checkout,
-      moving.map(({ path }) => path),
-    );
-    await setSharedEntries(
-      checkout,
-      moving.filter(({ was, head: base }) => was !== base).map(({ path, was }) => [path, was]),
-      commit.length,
-    );
-    return undefined;
-  }
-  await setSharedEntries(
-    checkout,
-    moving.map(({ path, was }) => [path, was]),
-    commit.length,
+  if (headCommit(checkout) !== head) return undefined;
+  throw new Failure(Exit.gitFailed, `HEAD could not be moved: ${result.complaint}`);
+}
+
+/** What must change in the shared index so that it does not undo the commit. */
+export function sharedEntriesAfter({ board, scratch }: Work, { differences, shared, mine }: Staged): Entries {
+  const parts = new Set(mine?.parts.map(({ state }) => state.path));
+  const before = new Map(shared.map(({ path, staged }) => [path, staged]));
+  const unchanged = shared.map(({ path, head }) => ({ path, head, staged: head }));
+  const committed = new Map([...unchanged, ...differences].map((entry) => [entry.path, entry]));
+  return [...committed.values()].flatMap(({ path, head, staged: version }) => {
+    const was = before.get(path) ?? head;
+    if (was === version) return [];
+    return [
+      [path, parts.has(path) ? restage(board.checkout, scratch, head, was, version) : version] as const,
+    ];
+  });
+}
+
+/** A `git commit` that read the index before us can write its old entries back. The commit stands even if this fails. */
+export async function refreshSharedIndex(work: Work, { mine }: Staged, entries: Entries): Promise<void> {
+  const parts = new Set(mine?.parts.map(({ state }) => state.path));
+  const whole = entries.map(([path]) => path).filter((path) => !parts.has(path));
+  await resetSharedEntries(work.board.checkout, whole).catch((error: unknown) =>
+    work.say(`committed, but the index was not refreshed: ${Failure.from(error).message}`),
   );
-  throw new Failure(Exit.gitFailed, `HEAD could not be moved: ${complaint}`);
 }

@@ -14,21 +14,30 @@ import { commitField } from '../git/objects.ts';
 import { gitEnvironment } from '../git/run.ts';
 import { expandPath, settingOf } from '../git/settings.ts';
 import { ABSENT, type Difference } from '../git/version.ts';
-import { printable } from '../text/printable.ts';
+import { saveMessage } from '../guard/saved-message.ts';
+import { printable, shellWord } from '../text/printable.ts';
+import type { Queue } from './queue.ts';
 import { type RepositoryHooks, hasHook } from './repository-hooks.ts';
 import type { CommitRequest, Work } from './request.ts';
+import type { Staged } from './stage.ts';
+import { commentMark, withTrailers } from './trailers.ts';
 
 const SCISSORS = '------------------------ >8 ------------------------';
+const CLEANUPS = ['strip', 'whitespace', 'verbatim', 'scissors'];
+const REWRITING_FIXUP = /^(amend|reword):/;
 
 export function wantsEditor({ edit, message, fixup }: CommitRequest): boolean {
-  return edit ?? (message === undefined && fixup === undefined);
+  return edit ?? (message === undefined && (fixup === undefined || REWRITING_FIXUP.test(fixup)));
 }
 
-/** Exits 2 where an editor would only hang, as in an agent's shell. */
-export function requireEditor({ board, settings }: Work): string {
+/** Git's default editor would only hang without a terminal, as in an agent's shell. */
+export function hasEditor({ settings }: Work): boolean {
   const { GIT_EDITOR, VISUAL, EDITOR } = process.env;
-  const chosen = GIT_EDITOR || VISUAL || EDITOR || settingOf(settings, 'core.editor');
-  const editor = (chosen || process.stdin.isTTY) && editorCommand(board.checkout);
+  return Boolean(GIT_EDITOR || VISUAL || EDITOR || settingOf(settings, 'core.editor') || process.stdin.isTTY);
+}
+
+export function requireEditor(work: Work): string {
+  const editor = hasEditor(work) && editorCommand(work.board.checkout);
   if (editor) return editor;
   throw new Failure(
     Exit.usage,
@@ -37,63 +46,67 @@ export function requireEditor({ board, settings }: Work): string {
   );
 }
 
-/** `outsideQueue` runs the editor while others may commit. */
 export async function composeMessage(
   work: Work,
-  { head, differences }: { head: string; differences: readonly Difference[] },
+  { head, differences }: Staged,
   hooks: RepositoryHooks,
-  outsideQueue: (wait: () => Promise<void>) => Promise<void>,
+  queue: Queue,
 ): Promise<Buffer> {
-  const { board, request, settings, scratch } = work;
+  const { board, request, scratch } = work;
   const { checkout } = board;
   const editing = wantsEditor(request);
-  const configured = settingOf(settings, 'commit.cleanup') ?? 'default';
-  const cleanup = configured === 'default' ? (editing ? 'strip' : 'whitespace') : configured;
+  const cleanup = cleanupMode(work);
   const { text, source } = firstDraft(work, head);
   const comment = commentMark(work, text);
   const tidy = (message: Buffer, comments?: string): Buffer =>
     cleanup === 'verbatim' ? message : stripSpace(checkout, message, { comments });
+  const finish = (message: Buffer): Buffer => {
+    const cut = editing ? `\n${message.toString('latin1')}`.indexOf(`\n${comment} ${SCISSORS}\n`) : -1;
+    return tidy(cut < 0 ? message : message.subarray(0, cut), cleanup === 'strip' ? comment : undefined);
+  };
 
-  let message = source[0] === 'template' ? text : tidy(text);
-  if (request.signoff) {
-    const { name, email } = identOf(checkout, 'COMMITTER');
-    message = addTrailers(
-      checkout,
-      message.length > 0 ? message : Buffer.from('\n'),
-      [`Signed-off-by: ${name} <${email}>`],
-      { own: true },
-    );
-  }
-  message = addTrailers(checkout, message, request.trailers ?? []);
-  const reworked = editing || hasHook(work, 'prepare-commit-msg') || hasHook(work, 'commit-msg');
-  if (reworked) {
+  const draft = source[0] === 'template' ? text : tidy(text);
+  const committer = request.signoff && identOf(checkout, 'COMMITTER');
+  const signoff = committer ? [`Signed-off-by: ${committer.name} <${committer.email}>`] : [];
+  let message = addTrailers(checkout, withTrailers(work, draft, signoff), request.trailers ?? []);
+  if (editing || hasHook(work, 'prepare-commit-msg') || hasHook(work, 'commit-msg')) {
     const file = join(scratch, 'COMMIT_EDITMSG');
     const guide = editing ? guidance(differences, comment, cleanup) : '';
     writeFileSync(file, Buffer.concat([message, Buffer.from(guide)]));
     hooks.run('prepare-commit-msg', [file, ...source]);
-    if (editing) await outsideQueue(() => openEditor(work, file));
+    if (editing) {
+      queue.leave();
+      await openEditor(work, file);
+      work.typed = finish(readFileSync(file));
+      await queue.enter();
+    }
     hooks.run('commit-msg', [file]);
-    message = readFileSync(file);
-    const cut = editing ? message.indexOf(`${comment} ${SCISSORS}\n`) : -1;
-    if (cut >= 0) message = message.subarray(0, cut);
-  }
-  if (reworked || cleanup === 'strip') message = tidy(message, cleanup === 'strip' ? comment : undefined);
+    message = finish(readFileSync(file));
+  } else if (cleanup === 'strip' || message !== draft) message = finish(message);
 
-  const untouched =
-    source[0] === 'template' && message.equals(tidy(text, cleanup === 'strip' ? comment : undefined));
-  if (
-    untouched ||
-    message
-      .toString()
-      .replace(/^Signed-off-by: .*$/gm, '')
-      .trim() === ''
-  ) {
-    throw new Failure(
-      Exit.gitFailed,
-      `the message ${untouched ? 'was not edited' : 'is empty'}, so nothing was committed`,
-    );
-  }
-  return message;
+  if (request.allowEmptyMessage || (cleanup === 'verbatim' && message.length > 0)) return message;
+  const template = source[0] === 'template' ? finish(text).toString() : '';
+  const written = message.toString().replace(template, '');
+  if (written.replace(/^Signed-off-by: .*$/gm, '').trim() !== '') return message;
+  work.typed = undefined;
+  const reason = template && message.length > 0 ? 'was not edited' : 'is empty';
+  throw new Failure(Exit.gitFailed, `the message ${reason}, so nothing was committed`);
+}
+
+/** Git would leave what was typed in `COMMIT_EDITMSG`. Gives the error to throw. */
+export function keepTypedMessage({ board, typed }: Work, error: unknown): Failure {
+  const failure = Failure.from(error);
+  const file = typed && saveMessage(board, typed);
+  if (!file) return failure;
+  const hints = [failure.hint, `Your message is kept. Use it again with: -e -F ${shellWord(file)}`];
+  return new Failure(failure.code, failure.message, hints.filter(Boolean).join('\n'));
+}
+
+function cleanupMode({ request, settings }: Work): string {
+  const mode = request.cleanup ?? settingOf(settings, 'commit.cleanup') ?? 'default';
+  if (mode === 'default') return wantsEditor(request) ? 'strip' : 'whitespace';
+  if (CLEANUPS.includes(mode)) return mode;
+  throw new Failure(Exit.usage, `"${mode}" is not a clean-up mode`, `Use one of: ${CLEANUPS.join(', ')}.`);
 }
 
 /** `source` is what `prepare-commit-msg` is told. */
@@ -103,23 +116,22 @@ function firstDraft(
 ): { text: Buffer; source: string[] } {
   const { message, fixup, amend } = request;
   if (fixup !== undefined) {
-    const target = resolveCommit(checkout, fixup);
-    if (!target) throw new Failure(Exit.usage, `--fixup: there is no commit "${fixup}"`);
-    const subject = Buffer.from(`fixup! ${commitField(checkout, target, '%s')}\n\n`);
-    return { text: Buffer.concat(message ? [subject, message] : [subject]), source: ['message'] };
+    const name = fixup.replace(REWRITING_FIXUP, '');
+    const target = resolveCommit(checkout, name);
+    if (!target) throw new Failure(Exit.usage, `--fixup: there is no commit "${name}"`);
+    const subject = commitField(checkout, target, '%s');
+    const body = subject.startsWith('amend!') ? '%b' : '%B';
+    const text =
+      name === fixup
+        ? `fixup! ${subject}\n\n${message ?? ''}`
+        : `amend! ${subject}\n\n${message ?? `${commitField(checkout, target, body)}\n`}`;
+    return { text: Buffer.from(text), source: ['message'] };
   }
   if (message) return { text: message, source: ['message'] };
   if (amend) return { text: rawMessageOf(checkout, head), source: ['commit', 'HEAD'] };
   const template = settingOf(settings, 'commit.template');
   if (!template) return { text: Buffer.alloc(0), source: [] };
   return { text: readFileSync(resolve(checkout.root, expandPath(checkout, template))), source: ['template'] };
-}
-
-function commentMark({ settings }: Work, text: Buffer): string {
-  const mark = settingOf(settings, 'core.commentstring') ?? settingOf(settings, 'core.commentchar') ?? '#';
-  return mark === 'auto'
-    ? ('#;@!$%^&|:'.split('').find((char) => !`\n${text}`.includes(`\n${char}`)) ?? '#')
-    : mark;
 }
 
 function guidance(differences: readonly Difference[], comment: string, cleanup: string): string {

@@ -1,11 +1,12 @@
 // The repository's own hooks, run as `git commit` runs them, but blind to everyone else's files.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { othersOn } from '../board/board.ts';
 import { surveyPaths } from '../board/holds/survey.ts';
 import { standsAgainst } from '../board/verdict.ts';
 import { Exit, Failure } from '../failure.ts';
 import { type Ident, authorVariables, runHook } from '../git/committing.ts';
-import { ABSENT, isFile } from '../git/version.ts';
+import { ABSENT, type Difference, isFile } from '../git/version.ts';
 import { readFileState } from '../git/work-tree.ts';
 import { hasOtherHook } from '../install/other-hooks.ts';
 import { contentOf } from '../snapshots/store.ts';
@@ -24,7 +25,7 @@ export class RepositoryHooks {
   private readonly work: Work;
   private readonly staged: Staged;
   private readonly variables: () => NodeJS.ProcessEnv;
-  private partial: string[] = [];
+  private pinned: Difference[] = [];
 
   constructor(work: Work, staged: Staged, variables: () => NodeJS.ProcessEnv) {
     this.work = work;
@@ -34,21 +35,29 @@ export class RepositoryHooks {
 
   run(hook: CommitHook, args: string[] = []): void {
     if (!hasHook(this.work, hook)) return;
+    const { file } = this.staged.index;
+    const env = { ...this.variables(), GIT_INDEX_FILE: file, MAJORDOMUS_JUDGED: file };
+    if (this.shielded(() => runHook(this.work.board.checkout, hook, args, env))) return;
+    throw new Failure(
+      Exit.gitFailed,
+      `the repository's ${hook} hook failed, so nothing was committed`,
+      hook === 'pre-commit' && hasCompany(this.work)
+        ? 'If git spoke of a sparse checkout, the hook adds a file that is not in the commit: name that file too.'
+        : undefined,
+    );
+  }
+
+  /** Runs what may stash, hide or roll back the files that look unstaged. */
+  shielded(run: () => boolean): boolean {
     const { checkout } = this.work.board;
-    const { index, differences } = this.staged;
-    if (!this.ranAny) {
-      this.partial = partlyOthers(this.work, this.staged);
-      index.hideAllBut(new Set(differences.map(({ path }) => path)));
-      index.pin(this.partial);
-    }
+    const { index } = this.staged;
+    if (!this.ranAny && hasCompany(this.work)) this.hideOthers();
     this.ranAny = true;
-    const pinned = differences.filter(({ path }) => this.partial.includes(path));
-    const before = pinned.map(({ path }) => readFileState(checkout, path).content);
-    const passed = runHook(checkout, hook, args, {
-      ...this.variables(),
-      GIT_INDEX_FILE: index.file,
-      MAJORDOMUS_JUDGED: index.file,
-    });
+    const { pinned } = this;
+    const paths = pinned.map(({ path }) => path);
+    const before = paths.map((path) => readFileState(checkout, path).content);
+    index.pin(paths);
+    const passed = run();
 
     pinned.forEach(({ path, head, staged }, at) => {
       // A hook manager's rollback checks the file out again, which would drop the other's lines.
@@ -59,11 +68,22 @@ export class RepositoryHooks {
       );
       if (rolledBack) writeFileSync(join(checkout.root, path), was);
     });
-    if (!passed)
-      throw new Failure(Exit.gitFailed, `the repository's ${hook} hook failed, so nothing was committed`);
     index.set(pinned.map(({ path, staged }) => [path, staged]));
-    index.pin(this.partial);
+    return passed;
   }
+
+  private hideOthers(): void {
+    const { index, differences } = this.staged;
+    const partial = new Set(partlyOthers(this.work, this.staged));
+    this.pinned = differences.filter(({ path }) => partial.has(path));
+    const shown = new Set([...differences.map(({ path }) => path), ...this.work.request.paths]);
+    index.hideAllBut(shown);
+  }
+}
+
+/** Beside anyone but the person, the person may be editing unseen. */
+function hasCompany({ board }: Work): boolean {
+  return board.me.kind !== 'person' || othersOn(board).length > 0;
 }
 
 export function hookVariables(author: Ident, editing: boolean): NodeJS.ProcessEnv {

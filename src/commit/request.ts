@@ -22,7 +22,9 @@ export interface CommitRequest {
   author?: string;
   date?: string;
   resetAuthor?: boolean;
+  cleanup?: string;
   allowEmpty?: boolean;
+  allowEmptyMessage?: boolean;
   dryRun?: boolean;
 }
 
@@ -32,6 +34,12 @@ export interface Work {
   request: CommitRequest;
   settings: Setting[];
   scratch: string;
+  /** HEAD when an amend was asked for. Waiting in the queue must not make it another commit. */
+  amending?: string;
+  /** What the editor gave. */
+  typed?: Buffer;
+  /** The finished message, which serves every further attempt. */
+  message?: Buffer;
   /** Tells the user something while they wait. */
   say(text: string): void;
 }
@@ -56,6 +64,8 @@ export interface Outcome {
   /** Null if it was refused, or a dry run. */
   commit: string | null;
   subject?: string;
+  /** Of a commit that was not made. */
+  message?: string;
   paths: string[];
   refused: HeldPath[];
   carried: HeldPath[];

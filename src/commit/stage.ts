@@ -5,9 +5,8 @@ import { Exit, Failure } from '../failure.ts';
 import { headCommit } from '../git/head.ts';
 import { PrivateIndex } from '../git/index-file.ts';
 import { stagedDifferences, versionsIn } from '../git/objects.ts';
-import { operationUnderWay } from '../git/operation.ts';
 import { type DirtyPath, readStatus } from '../git/status.ts';
-import { ABSENT, type Difference, type Version } from '../git/version.ts';
+import { ABSENT, type Difference } from '../git/version.ts';
 import { statOf } from '../git/work-tree.ts';
 import { uniqueWord } from '../state/files.ts';
 import { isGlob, matcher } from '../text/glob.ts';
@@ -18,36 +17,37 @@ export interface Staged {
   head: string;
   index: PrivateIndex;
   differences: Difference[];
-  /** What the shared index has, where that differs from HEAD. */
-  shared: Map<string, Version>;
+  /** What the shared index had at the paths that the commit takes. */
+  shared: Difference[];
   mine?: Mine;
 }
 
 export function stage(work: Work): Staged {
-  const { board, request, scratch } = work;
-  const { checkout } = board;
-  const file = join(scratch, `index-${uniqueWord()}`);
-  return request.mine || request.paths.length > 0 ? stagePaths(work, file) : stageIndex();
-
-  function stageIndex(): Staged {
-    // HEAD first: if a commit lands between the two, moving HEAD fails and we start again.
-    const head = headCommit(checkout);
-    const index = new PrivateIndex(checkout, file);
-    const already = stagedDifferences(checkout, head, file);
-    const shared = new Map(already.map(({ path, staged }) => [path, staged]));
-    const unstaged = request.carry.filter((path) => !shared.has(path));
-    const carried =
-      unstaged.length > 0
-        ? readStatus(checkout, unstaged).dirty.filter(({ path }) => unstaged.includes(path))
-        : [];
-    if (request.all) index.addTracked();
-    index.add(carried.map(({ path }) => path));
-    const differences = request.all || carried.length > 0 ? stagedDifferences(checkout, head, file) : already;
-    return { head, index, differences, shared };
-  }
+  const { mine, paths, fixup } = work.request;
+  return mine || paths.length > 0 || fixup?.startsWith('reword:') ? stagePaths(work) : stageIndex(work);
 }
 
-function stagePaths(work: Work, file: string): Staged {
+function newIndex({ board, scratch }: Work): PrivateIndex {
+  return new PrivateIndex(board.checkout, join(scratch, `index-${uniqueWord()}`));
+}
+
+function stageIndex(work: Work): Staged {
+  const { all, carry } = work.request;
+  const { checkout } = work.board;
+  // HEAD first: if a commit lands between the two, moving HEAD fails and we start again.
+  const head = headCommit(checkout);
+  const index = newIndex(work);
+  const shared = stagedDifferences(checkout, head, index.file);
+  const unstaged = carry.filter((path) => !shared.some((entry) => entry.path === path));
+  const dirty = unstaged.length > 0 ? readStatus(checkout, unstaged).dirty : [];
+  const carried = dirty.map(({ path }) => path).filter((path) => unstaged.includes(path));
+  if (all) index.addTracked();
+  index.add(carried);
+  const differences = all || carried.length > 0 ? stagedDifferences(checkout, head, index.file) : shared;
+  return { head, index, differences, shared };
+}
+
+function stagePaths(work: Work): Staged {
   const { board, request } = work;
   const { checkout } = board;
   const narrow = !request.mine && !request.paths.some(isGlob);
@@ -68,7 +68,7 @@ function stagePaths(work: Work, file: string): Staged {
       'Resolve it, then run "git add" on it.',
     );
 
-  const index = new PrivateIndex(checkout, file);
+  const index = newIndex(work);
   index.resetTo(head);
   // After `git rm --cached` of an ignored file, the file is still there.
   const untracking = ({ head: before, staged, untracked }: DirtyPath): boolean =>
@@ -76,8 +76,8 @@ function stagePaths(work: Work, file: string): Staged {
   index.remove(chosen.filter(untracking).map(({ path }) => path));
   index.add(chosen.filter((entry) => !untracking(entry)).map(({ path }) => path));
   index.set(mine?.parts.map(({ state, version }) => [state.path, version] as const) ?? []);
-  const shared = new Map(dirty.map(({ path, staged }) => [path, staged]));
-  return { head, index, differences: stagedDifferences(checkout, head, file), shared, mine };
+  const shared = [...chosen, ...(mine?.parts.map(({ state }) => state) ?? [])];
+  return { head, index, differences: stagedDifferences(checkout, head, index.file), shared, mine };
 }
 
 function requireMatches(
@@ -97,29 +97,16 @@ function requireMatches(
   }
 }
 
-/** The same changes on top of the commit that came in between. Undefined if it changed the same paths. */
-export function onNewHead(
-  { board: { checkout }, request, scratch }: Work,
-  staged: Staged,
-): Staged | undefined {
-  if (request.amend)
-    throw new Failure(
-      Exit.gitFailed,
-      'another commit landed meanwhile, so HEAD is no longer the one to amend',
-    );
-  if (operationUnderWay(checkout)) return undefined;
-  const head = headCommit(checkout);
-  const now = versionsIn(
-    checkout,
-    head,
-    staged.differences.map(({ path }) => path),
-  );
-  const differences = staged.differences.filter(
-    ({ path, staged: version }) => (now.get(path) ?? ABSENT) !== version,
-  );
-  if (differences.some(({ path, head: base }) => (now.get(path) ?? ABSENT) !== base)) return undefined;
-  const index = new PrivateIndex(checkout, join(scratch, `index-${uniqueWord()}`));
+/** The same changes on another commit. Undefined if that has other changes to the same paths. */
+export function stageOnHead(work: Work, staged: Staged, head: string): Staged | undefined {
+  const paths = [...staged.differences, ...staged.shared].map(({ path }) => path);
+  const versions = versionsIn(work.board.checkout, head, paths);
+  const inHead = (path: string): string => versions.get(path) ?? ABSENT;
+  const differences = staged.differences.filter(({ path, staged: version }) => inHead(path) !== version);
+  if (differences.some(({ path, head: base }) => inHead(path) !== base)) return undefined;
+  const index = newIndex(work);
   index.resetTo(head);
   index.set(differences.map(({ path, staged: version }) => [path, version]));
-  return { ...staged, head, index, differences };
+  const shared = staged.shared.map((entry) => ({ ...entry, head: inHead(entry.path) }));
+  return { ...staged, head, index, differences, shared };
 }

@@ -3,67 +3,75 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Exit, Failure } from '../failure.ts';
 import { headCommit } from '../git/head.ts';
-import { addToSharedIndex } from '../git/index-file.ts';
-import { gitEnvironment } from '../git/run.ts';
+import { differencesBetween } from '../git/objects.ts';
+import { hasAutostash } from '../git/operation.ts';
+import { tryGit } from '../git/run.ts';
 import { recordAuthorship, recordIntent } from '../guard/enforce.ts';
-import type { Judgement } from '../guard/judge.ts';
 import { settleCarry } from '../ledger/carries.ts';
-import { carryTrailers } from './land.ts';
-import { wantsEditor } from './message.ts';
+import { uniqueWord } from '../state/files.ts';
+import { carryTrailers, refreshSharedIndex, sharedEntriesAfter } from './land.ts';
+import { hasEditor, wantsEditor } from './message.ts';
+import type { Plan } from './plan.ts';
+import type { Queue } from './queue.ts';
+import { RepositoryHooks, hasHook } from './repository-hooks.ts';
 import type { Work } from './request.ts';
-import type { Staged } from './stage.ts';
 
 export async function commitThroughGit(
   work: Work,
-  { head, differences, shared }: Staged,
-  judgement: Judgement,
+  { staged, judgement }: Plan,
+  queue: Queue,
 ): Promise<string> {
-  const { board, request, scratch } = work;
+  const { board, request } = work;
   const { checkout, me } = board;
-  const messageFile = join(scratch, 'message');
-  if (request.message) writeFileSync(messageFile, request.message);
-  const { sign, author, date, fixup } = request;
   // Git has a message ready, so where no editor can open, that one is taken.
-  const editing = wantsEditor(request) && (request.edit || process.stdin.isTTY);
-  const flags = [
+  const editing = wantsEditor(request) && (request.edit || hasEditor(work));
+  if (editing) queue.leave();
+  const flags = flagsOf(work, editing, carryTrailers(judgement));
+
+  // The commit's id is not known beforehand, so a carry finds it again by a mark in the reflog.
+  const landing = { mark: uniqueWord() };
+  recordIntent(board, judgement, landing, process.pid);
+  const env = {
+    ...queue.variables,
+    GIT_INDEX_FILE: staged.index.file,
+    MAJORDOMUS_JUDGED: staged.index.file,
+    MAJORDOMUS_CARRY: request.carry.join('\n'),
+    ...(board.signals.name && { MAJORDOMUS_PEER: me.asked }),
+    ...(judgement.carried.length > 0 && { GIT_REFLOG_ACTION: `commit (carry ${landing.mark})` }),
+  };
+  const stdio = [editing ? 0 : 'ignore', editing && process.stdout.isTTY ? 1 : 2, 2] as const;
+  const run = (): boolean => tryGit(checkout, ['commit', '--quiet', ...flags], { env, stdio: [...stdio] }).ok;
+  // Git ends a merge by applying its autostash, for which it must see every file.
+  const shielding = hasHook(work, 'pre-commit') && !hasAutostash(checkout);
+  const passed = shielding ? new RepositoryHooks(work, staged, () => ({})).shielded(run) : run();
+  const commit = passed ? headCommit(checkout) : undefined;
+  settleCarry(checkout, landing, commit);
+  if (!commit) throw new Failure(Exit.gitFailed, 'git commit failed');
+
+  recordAuthorship(board, commit);
+  const landed = { ...staged, differences: differencesBetween(checkout, staged.head, commit) };
+  await refreshSharedIndex(work, landed, sharedEntriesAfter(work, landed));
+  return commit;
+}
+
+function flagsOf({ request, scratch }: Work, editing: boolean, carryLines: string[]): string[] {
+  const { message, sign, author, date, fixup, cleanup, trailers = [] } = request;
+  const file = message && join(scratch, 'message');
+  if (file) writeFileSync(file, message);
+  return [
     editing ? '--edit' : '--no-edit',
-    request.all && '--all',
     request.amend && '--amend',
-    request.message && `--file=${messageFile}`,
     request.signoff && '--signoff',
     request.noVerify && '--no-verify',
     request.allowEmpty && '--allow-empty',
+    request.allowEmptyMessage && '--allow-empty-message',
     request.resetAuthor && '--reset-author',
+    // Unasked, the prepared message's comments would stay in.
+    !editing && !message && request.edit === undefined && '--cleanup=strip',
     sign !== undefined && (sign === false ? '--no-gpg-sign' : `-S${sign === true ? '' : sign}`),
-    ...Object.entries({ author, date, fixup }).map(
+    ...Object.entries({ file, author, date, fixup, cleanup }).map(
       ([flag, value]) => value !== undefined && `--${flag}=${value}`,
     ),
-    ...[...(request.trailers ?? []), ...carryTrailers(judgement)].map((trailer) => `--trailer=${trailer}`),
+    ...[...trailers, ...carryLines].map((trailer) => `--trailer=${trailer}`),
   ].filter((flag) => typeof flag === 'string');
-
-  const inCommit = new Set(differences.map(({ path }) => path));
-  await addToSharedIndex(
-    checkout,
-    request.carry.filter((path) => inCommit.has(path) && !shared.has(path)),
-  );
-  const key = recordIntent(board, judgement, { parent: head }, process.pid);
-  const { execa } = await import('execa');
-  const env = {
-    ...gitEnvironment(checkout),
-    MAJORDOMUS_CARRY: request.carry.join('\n'),
-    ...(board.signals.name && { MAJORDOMUS_PEER: me.asked }),
-  };
-  const stdio = [editing ? 'inherit' : 'ignore', editing ? 'inherit' : 2, 'inherit'] as const;
-  const { failed } = await execa('git', ['commit', '--quiet', ...flags], {
-    cwd: checkout.root,
-    env,
-    extendEnv: false,
-    stdio,
-    reject: false,
-  });
-  settleCarry(checkout, key, { landed: !failed });
-  if (failed) throw new Failure(Exit.gitFailed, 'git commit failed');
-  const commit = headCommit(checkout);
-  recordAuthorship(board, commit);
-  return commit;
 }

@@ -72,22 +72,15 @@ export function stripSpace(
   return gitBytes(checkout, args, { input: message });
 }
 
-/** `own` trailers go at the end whatever the `trailer.*` settings say. */
-export function addTrailers(
-  checkout: Checkout,
-  message: Buffer,
-  trailers: readonly string[],
-  { own = false } = {},
-): Buffer {
+/** As `--trailer`, by the `trailer.*` settings. */
+export function addTrailers(checkout: Checkout, message: Buffer, trailers: readonly string[]): Buffer {
   if (trailers.length === 0) return message;
-  const placing = own ? ['--where=end', '--if-exists=addIfDifferentNeighbor', '--if-missing=add'] : [];
-  const args = [
-    'interpret-trailers',
-    '--no-divider',
-    ...placing,
-    ...trailers.map((trailer) => `--trailer=${trailer}`),
-  ];
+  const args = ['interpret-trailers', '--no-divider', ...trailers.map((trailer) => `--trailer=${trailer}`)];
   return gitBytes(checkout, args, { input: message });
+}
+
+export function hasTrailers(checkout: Checkout, message: Buffer): boolean {
+  return git(checkout, ['interpret-trailers', '--no-divider', '--parse'], { input: message }) !== '';
 }
 
 export function rawMessageOf(checkout: Checkout, commit: string): Buffer {
@@ -102,31 +95,22 @@ export function editorCommand(checkout: Checkout): string | undefined {
   return askGit(checkout, ['var', 'GIT_EDITOR']);
 }
 
-/** `sign` is a key, or '' for the default one. `commit-tree` itself ignores `commit.gpgSign`. */
-export function createCommit(
-  checkout: Checkout,
-  {
-    tree,
-    parents,
-    message,
-    author,
-    sign,
-  }: { tree: string; parents: string[]; message: Buffer; author: Ident; sign?: string },
-): string {
-  const args = [
-    'commit-tree',
-    ...(sign === undefined ? [] : [`-S${sign}`]),
-    ...parents.flatMap((parent) => ['-p', parent]),
-    tree,
-  ];
-  return git(checkout, args, { input: message, env: authorVariables(author) });
+export interface NewCommit {
+  tree: string;
+  parents: string[];
+  message: Buffer;
+  author: Ident;
+  /** A key, or whether to sign with the default one. `commit-tree` itself ignores `commit.gpgSign`. */
+  sign: string | boolean;
 }
 
-/** Moves HEAD if it is still at `from` ('' before the first commit). Gives git's complaint if not. */
-export function moveHead(checkout: Checkout, from: string, to: string, reason: string): string | undefined {
-  const args = ['-c', 'core.filesRefLockTimeout=20000', 'update-ref', '-m', reason, 'HEAD', to, from];
-  const { ok, stderr } = tryGit(checkout, args, { env: { MAJORDOMUS_JUDGED: to }, detached: true });
-  return ok ? undefined : stderr;
+export function createCommit(
+  checkout: Checkout,
+  { tree, parents, message, author, sign }: NewCommit,
+): string {
+  const signing = sign === false ? [] : [sign === true ? '-S' : `-S${sign}`];
+  const args = ['commit-tree', ...signing, ...parents.flatMap((parent) => ['-p', parent]), tree];
+  return git(checkout, args, { input: message, env: authorVariables(author) });
 }
 
 /** Runs one of the repository's hooks, whose output goes to our stderr. */

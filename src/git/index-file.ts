@@ -101,34 +101,40 @@ export class PrivateIndex {
   }
 }
 
-async function whenUnlocked(checkout: Checkout, args: string[], input: string): Promise<void> {
-  for (const deadline = Date.now() + LOCK_PATIENCE; ; await sleep(5 + Math.random() * 30)) {
-    const { ok, stderr } = tryGit(checkout, args, { input, detached: true });
-    if (ok) return;
-    if (!stderr.includes('index.lock') || Date.now() > deadline) throw new Failure(Exit.gitFailed, stderr);
-  }
+/** False if another git holds the shared index's lock. */
+function tryWriting(checkout: Checkout, args: string[], input: string): boolean {
+  const { ok, stderr } = tryGit(checkout, args, { input, detached: true, env: { LC_ALL: 'C' } });
+  if (ok || stderr.includes("index.lock': File exists")) return ok;
+  throw new Failure(Exit.gitFailed, `the index cannot be written: ${stderr}`);
 }
 
-export async function setSharedEntries(
+/** Repeats an attempt that gives false when it finds the shared index locked. */
+export async function whenIndexIsFree<T>(
   checkout: Checkout,
-  entries: Entries,
-  idLength: number,
-): Promise<void> {
-  if (entries.length > 0)
-    await whenUnlocked(checkout, ['update-index', '-z', '--index-info'], entryLines(entries, idLength));
+  attempt: () => T | false | Promise<T | false>,
+): Promise<T> {
+  const lock = join(checkout.gitDir, 'index.lock');
+  const deadline = Date.now() + LOCK_PATIENCE;
+  for (; Date.now() < deadline; await sleep(5 + Math.random() * 30)) {
+    const result = !existsSync(lock) && (await attempt());
+    if (result !== false) return result;
+  }
+  throw new Failure(
+    Exit.gitFailed,
+    `another git process has held ${lock} for ${LOCK_PATIENCE / 1000} s`,
+    'Let it finish, and try again. If no git is running, one was killed: delete that file.',
+  );
+}
+
+/** False if the shared index is locked. */
+export function trySharedEntries(checkout: Checkout, entries: Entries, idLength: number): boolean {
+  const args = ['update-index', '-z', '--index-info'];
+  return entries.length === 0 || tryWriting(checkout, args, entryLines(entries, idLength));
 }
 
 /** Makes the shared index agree with HEAD on these paths, and refreshes its file times. */
 export async function resetSharedEntries(checkout: Checkout, paths: readonly string[]): Promise<void> {
   const args = ['reset', '-q', '--refresh', '--pathspec-from-file=-', '--pathspec-file-nul'];
-  if (paths.length > 0) await whenUnlocked(checkout, args, nulTerminated(paths.map(literal)));
-}
-
-export async function addToSharedIndex(checkout: Checkout, paths: readonly string[]): Promise<void> {
   if (paths.length > 0)
-    await whenUnlocked(
-      checkout,
-      ['update-index', '--add', '--remove', '-z', '--stdin'],
-      nulTerminated(paths),
-    );
+    await whenIndexIsFree(checkout, () => tryWriting(checkout, args, nulTerminated(paths.map(literal))));
 }

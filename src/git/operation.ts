@@ -23,10 +23,17 @@ export function operationUnderWay(checkout: Checkout): string | undefined {
   return picking ? 'cherry-pick or revert' : undefined;
 }
 
+export function isRebasing(checkout: Checkout): boolean {
+  return ['rebase-merge', 'rebase-apply'].some((name) => existsSync(join(checkout.gitDir, name)));
+}
+
+export function hasAutostash(checkout: Checkout): boolean {
+  return askGit(checkout, ['rev-parse', '-q', '--verify', 'MERGE_AUTOSTASH']) !== undefined;
+}
+
 function pickedCommits(checkout: Checkout): string[] {
   // Git can leave REBASE_HEAD behind when a rebase ends.
-  const rebasing = ['rebase-merge', 'rebase-apply'].some((name) => existsSync(join(checkout.gitDir, name)));
-  const marks = rebasing ? PICKS : PICKS.slice(0, -1);
+  const marks = isRebasing(checkout) ? PICKS : PICKS.slice(0, -1);
   return marks.flatMap((mark) => askGit(checkout, ['rev-parse', '-q', '--verify', mark]) ?? []);
 }
 

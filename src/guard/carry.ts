@@ -3,14 +3,15 @@ import type { Checkout } from '../git/checkout.ts';
 import { readStatus } from '../git/status.ts';
 import { statOf } from '../git/work-tree.ts';
 import { isGlob } from '../text/glob.ts';
+import type { Judgement } from './judge.ts';
 
 /** Each carry is one exact file that is dirty or in the commit, so that no carry can stand for "everything". */
 export function checkCarries(
   checkout: Checkout,
   carry: readonly string[],
-  inCommit: readonly string[],
+  { paths, carried, refused }: Judgement,
 ): void {
-  const known = new Set(inCommit);
+  const known = new Set([...paths, ...[...carried, ...refused].map(({ path }) => path)]);
   const others = carry.filter((path) => !known.has(path));
   if (others.length > 0) for (const { path } of readStatus(checkout, others).dirty) known.add(path);
   const wrong = others.find((path) => !known.has(path));

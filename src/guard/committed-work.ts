@@ -3,6 +3,7 @@ import { type Board, othersOn } from '../board/board.ts';
 import type { Hold } from '../board/holds/hold.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { blobIdOf, commitField, readCommit, recentCommits } from '../git/objects.ts';
+import { matchesIgnoreRule } from '../git/status.ts';
 import { ABSENT, type Difference, idOf, isFile, modeOf } from '../git/version.ts';
 import { readFileState } from '../git/work-tree.ts';
 
@@ -37,7 +38,7 @@ export function holdsOfCommits(
     );
     hold(
       commit,
-      undone.filter(({ path, head: before }) => !isOnDisk(checkout, path, before)),
+      undone.filter(({ path, head: before }) => !isDeliberate(checkout, path, before)),
     );
   }
   if (amend && authors.has(head)) hold(head, readCommit(checkout, head).differences);
@@ -52,7 +53,9 @@ function mayBeStale({ checkout, me }: Board, { path, staged }: Difference): bool
   return readFileState(checkout, path).version !== staged;
 }
 
-function isOnDisk(checkout: Checkout, path: string, version: string): boolean {
+function isDeliberate(checkout: Checkout, path: string, version: string): boolean {
+  // As after `git rm --cached` of a file that should never have been committed.
+  if (version === ABSENT && matchesIgnoreRule(checkout, path)) return true;
   const disk = readFileState(checkout, path);
   if (version === ABSENT || !isFile(disk.version) || !disk.content) return disk.version === version;
   return modeOf(disk.version) === modeOf(version) && blobIdOf(checkout, path, disk.content) === idOf(version);

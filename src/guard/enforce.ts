@@ -6,6 +6,7 @@ import { Exit, Failure } from '../failure.ts';
 import { type Landing, noteCarries } from '../ledger/carries.ts';
 import { appendEvents } from '../ledger/ledger.ts';
 import { tellBlockers } from '../mail/blocked.ts';
+import { unlessDiskFails } from '../state/files.ts';
 import { listed } from '../text/printable.ts';
 import type { Judgement } from './judge.ts';
 
@@ -24,21 +25,13 @@ export function recordRefusal(board: Board, { refused }: Pick<Judgement, 'refuse
   unlessDiskFails(() => tellBlockers(board, refused));
 }
 
-/** To be called just before the ref moves. Gives the key for `settleCarry`. */
-export function recordIntent(board: Board, { carried }: Judgement, landing: Landing, owner: number): string {
+/** To be called just before the ref moves. It throws if a carry cannot be written down. */
+export function recordIntent(board: Board, { carried }: Judgement, landing: Landing, owner: number): void {
   if ('commit' in landing) recordAuthorship(board, landing.commit);
-  return noteCarries(board.checkout, landing, eventsBy(board, 'carry', carried), owner);
+  noteCarries(board.checkout, landing, eventsBy(board, 'carry', carried), owner);
 }
 
 /** So that nobody else amends the commit, or undoes it from a stale index. */
 export function recordAuthorship(board: Board, commit: string): void {
   if (board.me.peer?.live) unlessDiskFails(() => remember(board, [{ t: 'committed', commit }]));
-}
-
-function unlessDiskFails(write: () => void): void {
-  try {
-    write();
-  } catch (error) {
-    if (!(error instanceof Error && 'syscall' in error)) throw error;
-  }
 }

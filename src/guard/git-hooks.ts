@@ -1,40 +1,39 @@
 // The Node side of the git hooks. Each gives its exit code.
-import { readFileSync, realpathSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { signalsOf } from '../agents/signals.ts';
 import { type Board, openBoard, warningsOf } from '../board/board.ts';
-import { Exit, type ExitCode } from '../failure.ts';
-import { type Checkout, checkoutAt, requireCheckout } from '../git/checkout.ts';
+import { Exit, type ExitCode, Failure } from '../failure.ts';
+import { type Checkout, checkoutAt, realFolder, requireCheckout } from '../git/checkout.ts';
 import { headCommit } from '../git/head.ts';
 import { commitField, differencesBetween, readCommit, stagedDifferences } from '../git/objects.ts';
 import { typedPath } from '../git/paths.ts';
 import { askGit } from '../git/run.ts';
 import { settleCarry } from '../ledger/carries.ts';
 import { printableLines } from '../text/printable.ts';
-import { callingGit, messageOf } from './calling-git.ts';
+import { bringsCommittedWork, callingGit, messageOf } from './calling-git.ts';
 import { checkCarries } from './carry.ts';
 import { recordIntent, recordRefusal, requireInScope } from './enforce.ts';
 import { type Judgement, type Proposal, judge } from './judge.ts';
 import { type Attempt, describeRefusal, describeWarned } from './refusal.ts';
-
-// These move HEAD to committed work. Git starts them only where that takes no uncommitted change along.
-const BRINGS_COMMITTED_WORK =
-  /^(merge|pull|cherry-pick|revert|rebase|am|reset|checkout|switch|fetch|branch|stash|bisect|clone|worktree)$/;
-const FINISHES_A_STOP = /^(--cont|--resolved$|-r$)/;
 
 function say(text: string): void {
   process.stderr.write(`${text}\n`);
 }
 
 function hookCheckout(): Checkout {
-  const { GIT_DIR, GIT_INDEX_FILE, GIT_WORK_TREE } = process.env;
+  const { GIT_DIR, GIT_WORK_TREE } = process.env;
   // Git runs a hook at the root. With both variables, the root need not have a `.git`.
-  if (GIT_DIR && GIT_WORK_TREE) return checkoutAt(realpathSync('.'), realpathSync(GIT_DIR));
-  const checkout = requireCheckout('.');
-  // Inherited from a hook of another repository, they say nothing of this one.
-  if (GIT_INDEX_FILE && GIT_DIR && realpathSync(GIT_DIR) !== checkout.gitDir)
-    delete process.env.GIT_INDEX_FILE;
-  return checkout;
+  const apart = GIT_DIR && GIT_WORK_TREE && realFolder(GIT_WORK_TREE) === realFolder('.');
+  return apart ? checkoutAt(realFolder('.'), realFolder(GIT_DIR)) : requireCheckout('.');
+}
+
+/** The index that git is about to commit. One that was inherited from a hook of another checkout says nothing of this one. */
+function indexOfCommit({ root, gitDir }: Checkout): string | undefined {
+  if (!process.env.GIT_INDEX_FILE) return undefined;
+  const index = resolve(root, process.env.GIT_INDEX_FILE);
+  const folder = realFolder(dirname(index));
+  return folder !== gitDir && existsSync(join(folder, 'HEAD')) ? undefined : index;
 }
 
 const typedIn = (checkout: Checkout): string => join(checkout.root, process.env.GIT_PREFIX ?? '');
@@ -56,7 +55,7 @@ async function answer(board: Board, proposal: Proposal, attempt: () => Partial<A
     say(describeRefusal(board, judgement.refused, { cwd: typedIn(board.checkout), carry, ...attempt() }));
     recordRefusal(board, judgement);
   } else {
-    checkCarries(board.checkout, carry, [...judgement.paths, ...judgement.carried.map(({ path }) => path)]);
+    checkCarries(board.checkout, carry, judgement);
     requireInScope(board, judgement);
   }
   for (const warning of warningsOf(board)) say(`majordomus: warning: ${printableLines(warning)}`);
@@ -68,9 +67,9 @@ export async function preCommit(): Promise<Judgement & { board: Board }> {
   const checkout = hookCheckout();
   const board = await openBoard(checkout, signalsOf());
   const head = headCommit(checkout);
-  const index = process.env.GIT_INDEX_FILE && resolve(checkout.root, process.env.GIT_INDEX_FILE);
+  const index = indexOfCommit(checkout);
   const judged = index && index === process.env.MAJORDOMUS_JUDGED;
-  const differences = judged ? [] : stagedDifferences(checkout, head, index || undefined);
+  const differences = judged ? [] : stagedDifferences(checkout, head, index);
   const git = callingGit();
   const amend = git?.command === 'commit' && git.args.includes('--amend') && !judged;
   const judgement = await answer(board, { head, differences, amend }, () => ({
@@ -88,33 +87,42 @@ function readUpdate(): { old: string; commit: string } {
 /** The last word, on the finished commit, while git holds the ref's lock. */
 export async function referenceTransaction(): Promise<ExitCode> {
   const { old, commit } = readUpdate();
-  const git = callingGit();
-  if (git && BRINGS_COMMITTED_WORK.test(git.command) && !git.args.some((word) => FINISHES_A_STOP.test(word)))
-    return Exit.done;
   const checkout = hookCheckout();
-  const board = await openBoard(checkout, signalsOf());
+  const git = callingGit();
+  if (git && bringsCommittedWork(checkout, git)) return Exit.done;
   // Plumbing need not name the old value.
-  const head = old || headCommit(checkout);
-  const { parents, differences } = readCommit(checkout, commit);
-  const amend = (parents[0] ?? '') !== head;
-  if (amend && askGit(checkout, ['rev-parse', `${head}^@`]) !== parents.join('\n')) return Exit.done;
-
-  const proposal = {
-    head,
-    amend,
-    differences: amend ? differencesBetween(checkout, head, commit) : differences,
-  };
+  const change = changeFrom(checkout, old || headCommit(checkout), commit);
+  if (!change) return Exit.done;
+  const board = await openBoard(checkout, signalsOf());
+  const { amend } = change;
+  const proposal = { ...change, beganAt: git?.command === 'commit' ? git.startedAt : undefined };
   const judgement = await answer(board, proposal, () => ({
     amend,
     message: commitField(checkout, commit, '%B'),
   }));
   if (judgement.refused.length > 0) return Exit.refused;
   if (judgement.warned.length > 0) say(`majordomus: warning: ${describeWarned(board, judgement.warned)}`);
-  recordIntent(board, judgement, { commit }, git?.pid ?? process.ppid);
-  return Exit.done;
+  try {
+    recordIntent(board, judgement, { commit }, git?.pid ?? process.ppid);
+    return Exit.done;
+  } catch (error) {
+    // Any other failure of ours lets the commit through.
+    say(`majordomus: the carry cannot be recorded, so nothing was committed: ${Failure.from(error).message}`);
+    return Exit.refused;
+  }
+}
+
+/** What moving from `head` to `commit` commits. Undefined if that neither follows nor amends it. */
+function changeFrom(checkout: Checkout, head: string, commit: string): Proposal | undefined {
+  const { parents, differences } = readCommit(checkout, commit);
+  if ((parents[0] ?? '') === head) return { head, differences };
+  const amend = askGit(checkout, ['rev-parse', `${head}^@`]) === parents.join('\n');
+  if (!amend && askGit(checkout, ['merge-base', head, commit]) !== head) return undefined;
+  return { head, amend, differences: differencesBetween(checkout, head, commit) };
 }
 
 export function landed(): ExitCode {
-  settleCarry(hookCheckout(), readUpdate().commit, { landed: true });
+  const { commit } = readUpdate();
+  settleCarry(hookCheckout(), { commit }, commit);
   return Exit.done;
 }

@@ -1,12 +1,12 @@
 // Gathers what the verdict needs to know of a commit.
 import type { Board } from '../board/board.ts';
 import { holdsElsewhere } from '../board/holds/elsewhere.ts';
-import type { Hold } from '../board/holds/hold.ts';
+import { type Hold, isFirm } from '../board/holds/hold.ts';
 import { type PathState, surveyPaths } from '../board/holds/survey.ts';
 import type { View } from '../board/holds/trace.ts';
 import { holdsAgainstTaking } from '../board/marks.ts';
-import { type CommittedPath, type Verdict, decide } from '../board/verdict.ts';
-import { pathsOfOperation } from '../git/operation.ts';
+import { type CommittedPath, type Verdict, decide, isOwn } from '../board/verdict.ts';
+import { isRebasing, pathsOfOperation } from '../git/operation.ts';
 import type { Difference } from '../git/version.ts';
 import { matcher } from '../text/glob.ts';
 import { holdsOfCommits } from './committed-work.ts';
@@ -27,6 +27,8 @@ export interface Proposal {
   ownLines?: ReadonlySet<string>;
   /** Paths on which only the holds count that `take` could not end. */
   taken?: ReadonlySet<string>;
+  /** When `git commit` began. Its hooks may have reformatted files since. */
+  beganAt?: number;
 }
 
 export interface Judgement extends Verdict {
@@ -45,7 +47,8 @@ export async function judge(board: Board, proposal: Proposal): Promise<Judgement
   const elsewhere = holdsElsewhere(board, paths);
   const committed = holdsOfCommits(board, {
     head,
-    amend: proposal.amend,
+    // A rebase amends the commits that it was told to.
+    amend: proposal.amend && !isRebasing(checkout),
     differences: view === 'staged' ? differences.filter(({ path }) => !ownLines?.has(path)) : [],
   });
   const fromOperation = pathsOfOperation(checkout);
@@ -54,7 +57,9 @@ export async function judge(board: Board, proposal: Proposal): Promise<Judgement
 
   const localHolds = (state: PathState | undefined): Hold[] => {
     if (!state || ownLines?.has(state.path)) return [];
-    return taken?.has(state.path) ? holdsAgainstTaking(board, [state]) : state.holds;
+    return taken?.has(state.path)
+      ? holdsAgainstTaking(board, [state])
+      : holdsBefore(board, state, proposal.beganAt);
   };
   const facts = [...new Set([...paths, ...committed.keys()])].map((path): CommittedPath => {
     const state = states.get(path);
@@ -74,4 +79,12 @@ export async function judge(board: Board, proposal: Proposal): Promise<Judgement
     ? paths.filter((path) => !inScope(path) && !carry.includes(path) && !fromOperation.has(path))
     : [];
   return { ...decide(me, facts, new Set(carry)), paths, outOfScope };
+}
+
+/** A file of the committer's that changes during the commit was reformatted by its hooks, unless there is firm evidence of another. */
+function holdsBefore({ me }: Board, state: PathState, beganAt = Infinity): Hold[] {
+  const earlier = state.steps.filter(({ changedAt }) => changedAt < beganAt);
+  if (earlier.length === state.steps.length) return state.holds;
+  const holds = state.holdsOf(earlier);
+  return holds.some((hold) => isOwn(hold, me)) ? [...state.holds.filter(isFirm), ...holds] : state.holds;
 }

@@ -7,9 +7,9 @@ import type { HeldPath } from '../board/verdict.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { operationUnderWay } from '../git/operation.ts';
 import { pathToType } from '../git/paths.ts';
-import { writeWhole } from '../state/files.ts';
 import { ago, roughly } from '../text/duration.ts';
 import { printable, shellWord } from '../text/printable.ts';
+import { saveMessage } from './saved-message.ts';
 
 /** The commit that was tried, so that the suggested ones can repeat it. */
 export interface Attempt {
@@ -150,13 +150,12 @@ export function describeRefusal(board: Board, refused: readonly HeldPath[], atte
   return lines.join('\n');
 }
 
-function messageWords({ checkout, me }: Board, { message }: Attempt): string[] {
+function messageWords(board: Board, { message }: Attempt): string[] {
   const text = message?.trim();
   if (!text) return [];
   if (text.length <= MAX_PASTED_MESSAGE && text === printable(text)) return ['-m', shellWord(text)];
-  const file = join(checkout.stateDir, 'messages', `${me.name}.txt`);
-  writeWhole(file, `${text}\n`);
-  return ['-F', shellWord(file)];
+  const file = saveMessage(board, `${text}\n`);
+  return file ? ['-F', shellWord(file)] : [];
 }
 
 export function describeWarned(board: Board, warned: readonly HeldPath[]): string {

@@ -3,17 +3,17 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type ProcessId, inspectProcess, isRunning } from '../board/peers/process.ts';
 import { type Checkout, checkoutRootedAt } from '../git/checkout.ts';
-import { childInReflog, hasLanded } from '../git/landed.ts';
+import { hasLanded, markedInReflog } from '../git/landed.ts';
 import { send } from '../mail/mail.ts';
-import { listFolder, readText, uniqueWord, writeWhole } from '../state/files.ts';
+import { listFolder, readText, unlessDiskFails, writeWhole } from '../state/files.ts';
 import { parseObject } from '../state/json-lines.ts';
 import { shortHash } from '../state/short-hash.ts';
 import { MINUTE } from '../text/duration.ts';
 import { listed } from '../text/printable.ts';
 import { type LedgerEvent, appendEvents, recentEvents } from './ledger.ts';
 
-/** The commit; or, where git itself will make it, its parent. */
-export type Landing = { commit: string } | { parent: string };
+/** The commit; or, where git itself will make it, a word of its reflog entry. */
+export type Landing = { commit: string } | { mark: string };
 
 type Pending = Landing & {
   at: number;
@@ -27,14 +27,17 @@ const GRACE = MINUTE;
 
 const folderOf = (checkout: Checkout): string => join(checkout.stateDir, 'pending');
 
-/** `owner` is the process that will settle it unless it is killed. Gives the key for `settleCarry`. */
+const fileOf = (checkout: Checkout, landing: Landing): string =>
+  join(folderOf(checkout), `${'commit' in landing ? landing.commit : landing.mark}.json`);
+
+/** `owner` is the process that will settle it unless it is killed. */
 export function noteCarries(
   checkout: Checkout,
   landing: Landing,
   events: LedgerEvent[],
   owner: number,
-): string {
-  const key = 'commit' in landing ? landing.commit : uniqueWord();
+): void {
+  if (events.length === 0) return;
   const pending: Pending = {
     ...landing,
     at: Date.now(),
@@ -42,40 +45,36 @@ export function noteCarries(
     owner: inspectProcess(owner)?.id,
     events,
   };
-  if (events.length > 0)
-    writeWhole(join(folderOf(checkout), `${key}.json`), JSON.stringify({ v: 1, ...pending }));
-  return key;
+  writeWhole(fileOf(checkout, landing), JSON.stringify({ v: 1, ...pending }));
 }
 
-/** For the owner, once its commit has landed or failed. */
-export function settleCarry(checkout: Checkout, key: string, { landed }: { landed: boolean }): void {
-  const file = join(folderOf(checkout), `${key}.json`);
+/** For the owner, with the commit if it landed. What cannot be recorded now stays noted. */
+export function settleCarry(checkout: Checkout, landing: Landing, commit: string | undefined): void {
+  const file = fileOf(checkout, landing);
   const pending = parseObject<Pending>(readText(file));
-  const commit =
-    pending && landed && ('commit' in pending ? pending.commit : landedCommit(checkout, pending));
-  if (commit) record(checkout, pending, commit);
-  rmSync(file, { force: true });
+  unlessDiskFails(() => {
+    if (pending && commit) record(checkout, pending, commit);
+    rmSync(file, { force: true });
+  });
 }
 
-/** Settles what killed processes left. Gives the events of commits that landed this moment and are not recorded yet. */
+/** Settles what killed processes left. Gives the events of the noted commits that landed, recorded or not. */
 export function settleLeftCarries(checkout: Checkout): LedgerEvent[] {
   return listFolder(folderOf(checkout)).flatMap((name) => {
-    const file = join(folderOf(checkout), name);
-    const pending = parseObject<Pending>(readText(file));
-    if (!pending) return [];
-    const commit = landedCommit(checkout, pending);
+    const pending = parseObject<Pending>(readText(join(folderOf(checkout), name)));
+    if (!Array.isArray(pending?.events)) return [];
     const overdue = Date.now() - pending.at > GRACE;
-    if ((pending.owner && isRunning(pending.owner)) ?? !overdue)
-      return commit ? eventsOf(pending, commit) : [];
-    if (commit) record(checkout, pending, commit);
-    if (commit || overdue) rmSync(file, { force: true });
-    return [];
+    // Before the look at the refs, or the owner could land and die in between.
+    const attended = (pending.owner && isRunning(pending.owner)) ?? !overdue;
+    const commit = landedCommit(checkout, pending);
+    if (!attended && (commit || overdue)) settleCarry(checkout, pending, commit);
+    return commit ? eventsOf(pending, commit) : [];
   });
 }
 
 function landedCommit(checkout: Checkout, pending: Pending): string | undefined {
   const there = checkoutRootedAt(pending.checkout) ?? checkout;
-  if ('parent' in pending) return childInReflog(there, pending.parent, pending.at);
+  if ('mark' in pending) return markedInReflog(there, pending.mark);
   return hasLanded(there, pending.commit) ? pending.commit : undefined;
 }
 

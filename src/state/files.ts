@@ -12,6 +12,16 @@ export function ifPresent<T>(read: () => T): T | undefined {
   }
 }
 
+/** Runs a write that the work can do without, as on a full disk. */
+export function unlessDiskFails<T>(write: () => T): T | undefined {
+  try {
+    return write();
+  } catch (error) {
+    if (error instanceof Error && 'syscall' in error) return undefined;
+    throw error;
+  }
+}
+
 export function readText(file: string): string | undefined {
   return ifPresent(() => readFileSync(file, 'utf8'));
 }

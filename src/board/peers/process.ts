@@ -91,6 +91,15 @@ export function isRunning(id: ProcessId): boolean | undefined {
   return id.namespace === ownNamespace() ? sameProcess(id, inspectProcess(id.pid)?.id) : undefined;
 }
 
+/** When a process started. Linux counts that in hundredths of a second since boot. */
+export function startTime({ start }: ProcessId): number {
+  if (!HAS_PROC) return Date.parse(`${start.replaceAll('-', ' ')} UTC`);
+  const ticks = (text = ''): number => Number(text.split('-').at(-1));
+  return (
+    Date.now() - process.uptime() * 1000 - (ticks(inspectProcess(process.pid)?.id.start) - ticks(start)) * 10
+  );
+}
+
 /** A process's arguments. Outside Linux they are only split at spaces. */
 export function commandLineOf(pid: number): string[] {
   if (!HAS_PROC) return (process.platform === 'win32' ? undefined : ps(pid, 'args=')?.split(' ')) ?? [];

@@ -30,7 +30,7 @@ export function reportCommit(
       as,
       selection,
       details,
-      message: request.message?.toString(),
+      message: outcome.message,
       amend: request.amend,
       carry: request.carry,
     };

@@ -1,0 +1,121 @@
+// A commit's content together with the verdict on it.
+import { reread } from '../board/board.ts';
+import { Exit, Failure } from '../failure.ts';
+import { headCommit } from '../git/head.ts';
+import { readCommit, stagedDifferences } from '../git/objects.ts';
+import { operationUnderWay } from '../git/operation.ts';
+import { checkCarries } from '../guard/carry.ts';
+import { requireInScope } from '../guard/enforce.ts';
+import { type Judgement, judge } from '../guard/judge.ts';
+import { listed } from '../text/printable.ts';
+import type { Work } from './request.ts';
+import { type Staged, stage, stageOnHead } from './stage.ts';
+
+export interface Plan {
+  staged: Staged;
+  judgement: Judgement;
+  /** The merge, rebase or the like that the commit is part of. */
+  operation?: string;
+}
+
+export async function makePlan(work: Work): Promise<Plan> {
+  const { board, request } = work;
+  refresh(work);
+  const operation = operationUnderWay(board.checkout);
+  if (operation && (request.mine || request.paths.length > 0)) {
+    throw new Failure(
+      Exit.nothingToDo,
+      `a ${operation} is under way, so a commit must take the whole index`,
+      'Stage your part with "git add", then run "majordomus commit" with no paths and no --mine.',
+    );
+  }
+  const staged = stage(work);
+  const judgement = await judgeStaged(work, staged, []);
+  checkCarries(board.checkout, request.carry, judgement);
+  return checked(work, { staged, judgement, operation });
+}
+
+/** After the hooks or the editor: the hooks may have staged more, and the board has moved on. */
+export async function revisePlan(work: Work, { staged: before, judgement }: Plan): Promise<Plan> {
+  refresh(work);
+  const differences = stagedDifferences(work.board.checkout, before.head, before.index.file);
+  const staged = { ...before, differences };
+  return checked(work, { staged, judgement: await judgeStaged(work, staged, judgement.paths) });
+}
+
+/** The same changes on top of the commit that came in between. Undefined if it changed the same paths. */
+export async function onNewHead(work: Work, plan: Plan): Promise<Plan | undefined> {
+  const { checkout } = work.board;
+  const staged = !operationUnderWay(checkout) && stageOnHead(work, plan.staged, headCommit(checkout));
+  return staged ? revisePlan(work, { ...plan, staged }) : undefined;
+}
+
+/** The board as it is now. A caller whose lease ran out still finds its own work. */
+function refresh({ board, request }: Work): void {
+  Object.assign(board, reread(board));
+  if (board.me.peer && request.mine) board.me.peer.live = true;
+}
+
+/** `passed` are paths that were judged before the hooks ran, which may have reformatted them since. */
+async function judgeStaged(
+  { board, request: { amend, carry } }: Work,
+  { head, differences, mine }: Staged,
+  passed: readonly string[],
+): Promise<Judgement> {
+  const taken = [...passed, ...(mine?.taken.map(({ path }) => path) ?? [])];
+  const judgement = await judge(board, {
+    head,
+    differences,
+    amend,
+    carry,
+    ownLines: new Set(mine?.parts.map(({ state }) => state.path)),
+    taken: new Set(taken.filter((path) => !carry.includes(path))),
+  });
+  return { ...judgement, refused: [...(mine?.refused ?? []), ...judgement.refused] };
+}
+
+function checked(work: Work, plan: Plan): Plan {
+  if (plan.judgement.refused.length > 0) return plan;
+  requireInScope(work.board, plan.judgement);
+  if (work.request.amend) requireAmendable(work, plan.staged);
+  else if (!plan.operation) requireSomething(work, plan.staged);
+  return plan;
+}
+
+function requireAmendable({ board, request, amending }: Work, { head, differences }: Staged): void {
+  if (head !== amending)
+    throw new Failure(
+      Exit.gitFailed,
+      'another commit landed meanwhile, so HEAD is no longer the one to amend',
+    );
+  if (!head) throw new Failure(Exit.nothingToDo, 'there is no commit to amend');
+  if (request.allowEmpty) return;
+  const amended = readCommit(board.checkout, head);
+  const versions = new Map(differences.map(({ path, staged }) => [path, staged]));
+  const undone =
+    versions.size === amended.differences.length &&
+    amended.differences.every(({ path, head: before }) => versions.get(path) === before);
+  if (undone && amended.parents.length < 2)
+    throw new Failure(Exit.nothingToDo, 'the amended commit would be empty', 'Allow it with --allow-empty.');
+}
+
+function requireSomething({ request, board }: Work, { differences, mine }: Staged): void {
+  if (differences.length > 0 || request.allowEmpty) return;
+  if (!mine)
+    throw new Failure(
+      Exit.nothingToDo,
+      'nothing to commit',
+      'Stage changes with "git add", name paths, or use --mine.',
+    );
+  const unheld = mine.stayedOut.filter(({ peers }) => peers.length === 0).map(({ path }) => path);
+  const others = mine.stayedOut.map(({ path, peers }) =>
+    peers.length > 0 ? `${path} (${peers.join(', ')})` : path,
+  );
+  throw new Failure(
+    Exit.nothingToDo,
+    `nothing to commit: ${board.me.name} holds no change${others.length > 0 ? `. Not yours: ${listed(others)}` : ''}`,
+    others.length > 0
+      ? `If ${unheld[0] ?? 'one of them'} is your work, name it: majordomus commit --mine PATH`
+      : undefined,
+  );
+}
