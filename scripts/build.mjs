@@ -19,7 +19,7 @@ const results = await Promise.all([
   // CommonJS starts sooner, and hooks start hundreds of times an hour.
   build({
     ...shared,
-    entryPoints: ['src/bin/*.ts', 'src/hook.ts'],
+    entryPoints: ['src/bin/*.ts', 'src/hook.ts', 'src/sync-process.ts'],
     entryNames: '[name]',
     format: 'cjs',
     outExtension: { '.js': '.cjs' },

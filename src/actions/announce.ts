@@ -14,6 +14,7 @@ import { statOf } from '../git/work-tree.ts';
 import { tick } from '../state/clock.ts';
 import { parseDuration } from '../text/duration.ts';
 import { checkGlob } from '../text/glob.ts';
+import { exchange } from './exchange.ts';
 import type { Visit } from './visit.ts';
 
 export interface Announcement {
@@ -27,9 +28,10 @@ const MAX_INTENT = 1000;
 const MAX_SCOPES = 200;
 
 export async function announce(
-  { board }: Visit,
+  visit: Visit,
   { intent, scope, ttl, strict }: Announcement,
 ): Promise<Overview & { observed: string[] }> {
+  const { board } = visit;
   if (intent && intent.length > MAX_INTENT)
     throw new Failure(Exit.usage, `an intent may have ${MAX_INTENT} characters at most`);
   if (scope && scope.length > MAX_SCOPES)
@@ -43,6 +45,7 @@ export async function announce(
     ...(strict !== undefined && { strict }),
   };
   const { observed, here } = arrive(board, declared);
+  await exchange(visit);
   return { ...overview(board, undefined, here), observed };
 }
 

@@ -6,15 +6,18 @@ import { type Judgement, judge } from '../guard/judge.ts';
 import { statOf } from '../git/work-tree.ts';
 import { isGlob, matcher } from '../text/glob.ts';
 import { arrive } from './announce.ts';
+import { exchange } from './exchange.ts';
 import type { Visit } from './visit.ts';
 
 /** Observes, then judges a commit of the staged paths, or of these. */
 export async function check(
-  { board, paths }: Visit,
+  visit: Visit,
   typed: readonly string[],
 ): Promise<Judgement & { observed: string[] }> {
-  const named = paths(typed);
+  const { board } = visit;
+  const named = visit.paths(typed);
   const { observed, here } = arrive(board);
+  await exchange(visit);
   const judgement = await judgeNamed(board, here, named);
   if (judgement.refused.length === 0) requireInScope(board, judgement);
   return { ...judgement, observed };
@@ -36,7 +39,8 @@ export function judgeNamed(board: Board, here: Survey, named: readonly string[])
   });
 }
 
-export async function checkOverlaps({ board }: Visit): Promise<Overview & { observed: string[] }> {
-  const { observed, here } = arrive(board);
-  return { ...overview(board, undefined, here), observed };
+export async function checkOverlaps(visit: Visit): Promise<Overview & { observed: string[] }> {
+  const { observed, here } = arrive(visit.board);
+  await exchange(visit);
+  return { ...overview(visit.board, undefined, here), observed };
 }

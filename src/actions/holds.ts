@@ -1,5 +1,6 @@
 // take, release and leave.
 import { survey } from '../board/holds/survey.ts';
+import { publishSoon } from '../board/machines.ts';
 import * as marks from '../board/marks.ts';
 import { checkPeerName } from '../board/peers/identity.ts';
 import { depart, join, recordSightings } from '../board/peers/membership.ts';
@@ -48,6 +49,7 @@ export async function take(
   if (refused.length > 0) return { taken: [], refused };
   marks.take(board, { head, paths: wanted });
   pruneDead(board);
+  await publishSoon(board);
   return { taken: wanted.map(({ path }) => path), refused };
 }
 
@@ -62,6 +64,7 @@ export async function release({ board, paths }: Visit, typed: readonly string[])
   // The person can hold paths without ever having joined, and a release needs a journal.
   if (!board.me.peer) join(board);
   marks.release(board, { head, paths: own });
+  await publishSoon(board);
   return own.map(({ path }) => path);
 }
 
@@ -75,5 +78,6 @@ export async function leave({ board }: Visit): Promise<string[]> {
   const unseen = board.me.watched ? [] : own.filter(({ unexplained }) => unexplained);
   recordSightings(board, marks.sightingsOf(board, 'observed', { head, paths: unseen }));
   depart(board);
+  await publishSoon(board);
   return own.map(({ path }) => path);
 }

@@ -1,7 +1,9 @@
+import type { Board } from '../board/board.ts';
 import { settleLeftCarries } from '../ledger/carries.ts';
 import { type LedgerEvent, inOrder, ledgerFile, readLedger } from '../ledger/ledger.ts';
 import { parseDuration } from '../text/duration.ts';
 import { matcher } from '../text/glob.ts';
+import { exchange } from './exchange.ts';
 import type { Visit } from './visit.ts';
 
 export interface LedgerFilter {
@@ -11,21 +13,27 @@ export interface LedgerFilter {
   since?: string;
 }
 
-export async function ledger(
-  { board, paths, warn }: Visit,
-  { path, peer, since }: LedgerFilter,
-): Promise<LedgerEvent[]> {
-  const covers = path === undefined ? undefined : matcher(paths([path]));
+export async function ledger(here: Visit, { path, peer, since }: LedgerFilter): Promise<LedgerEvent[]> {
+  const covers = path === undefined ? undefined : matcher(here.paths([path]));
   const from = since === undefined ? 0 : timeOf(since);
-  const landing = settleLeftCarries(board.checkout);
-  const { events, damaged } = readLedger(board.checkout);
-  if (damaged) warn(`lines that cannot be read were skipped in ${ledgerFile(board.checkout)}`);
-  return inOrder([...events, ...landing]).filter(
+  await exchange(here);
+  return (await wholeLedger(here.board, here.warn)).filter(
     (event) =>
       (covers?.(event.path) ?? true) &&
       (!peer || [event.by, event.from].includes(peer)) &&
       Date.parse(event.ts) >= from,
   );
+}
+
+/** This clone's events, and those of other clones as last fetched. */
+export async function wholeLedger({ checkout, config }: Board, warn: Visit['warn']): Promise<LedgerEvent[]> {
+  const landing = settleLeftCarries(checkout);
+  const { events, damaged } = readLedger(checkout);
+  if (damaged) warn(`lines that cannot be read were skipped in ${ledgerFile(checkout)}`);
+  const remote = config.sync
+    ? (await import('../sync/remote-ledger.ts')).remoteEvents(checkout, config.sync, warn)
+    : [];
+  return inOrder([...remote, ...events, ...landing]);
 }
 
 function timeOf(since: string): number {

@@ -1,14 +1,16 @@
 // tell and inbox.
 import { Exit, Failure } from '../failure.ts';
-import { type Address, addressOf, deliver, everyoneElse } from '../mail/deliver.ts';
+import { type Address, addressOf, deliver, everyoneElse, nameOf } from '../mail/deliver.ts';
 import { type Filed, MAX_LETTERS, lettersIn } from '../mail/mail.ts';
 import { listed } from '../text/printable.ts';
+import { exchange } from './exchange.ts';
 import type { Visit } from './visit.ts';
 
 export const MAX_MESSAGE = 2000;
 
 /** Writes to one peer or, without a name, to every other live one. Gives those that it reached. */
-export async function tell({ board, warn }: Visit, to: string | undefined, text: string): Promise<Address[]> {
+export async function tell(here: Visit, to: string | undefined, text: string): Promise<Address[]> {
+  const { board, warn } = here;
   if (text.trim() === '') throw new Failure(Exit.usage, 'the message is empty');
   if (text.length > MAX_MESSAGE) {
     throw new Failure(
@@ -17,18 +19,25 @@ export async function tell({ board, warn }: Visit, to: string | undefined, text:
       'Put the rest in a file, and name the file.',
     );
   }
+  await exchange(here);
   const addresses = to === undefined ? everyoneElse(board) : [addressOf(board, to)];
   if (addresses.length === 0) throw new Failure(Exit.nothingToDo, 'no other peer is live');
   const reached = addresses.filter((address) => deliver(board, address, { from: board.me.name, text }));
-  const missed = addresses.filter((address) => !reached.includes(address)).map(({ peer }) => peer);
-  const trouble = `not delivered to ${listed(missed)}: ${MAX_LETTERS} letters are unread there`;
+  const missed = addresses.filter((address) => !reached.includes(address)).map(nameOf);
+  const trouble = `not delivered to ${listed(missed)}: ${MAX_LETTERS} letters are unread there${board.remote ? ', or too many are under way' : ''}`;
   if (reached.length === 0) throw new Failure(Exit.nothingToDo, trouble);
   if (missed.length > 0) warn(trouble);
+  if (reached.some(({ clone }) => clone)) {
+    await exchange(here);
+    if (board.remote?.problem) warn('the message leaves this machine at the next sync that works');
+  }
   return reached;
 }
 
 /** The caller's letters, oldest first. */
-export async function inbox({ board, delivered }: Visit): Promise<(Filed & { unread: boolean })[]> {
+export async function inbox(here: Visit): Promise<(Filed & { unread: boolean })[]> {
+  const { board, delivered } = here;
+  await exchange(here);
   return board.me.names
     .flatMap((name) => lettersIn(board.checkout, name, 'read'))
     .map((letter) => ({ ...letter, unread: delivered.some(({ id }) => id === letter.id) }))

@@ -1,6 +1,7 @@
 import { constants } from 'node:os';
 import { basename } from 'node:path';
 import { execa } from 'execa';
+import { publishSoon } from '../board/machines.ts';
 import { checkPeerName, toPeerName } from '../board/peers/identity.ts';
 import { depart, join } from '../board/peers/membership.ts';
 import { inspectProcess } from '../board/peers/process.ts';
@@ -34,8 +35,10 @@ export async function runAsPeer(
   // So that the peer lives on with the program if only this process is killed.
   const started = child.pid === undefined ? undefined : inspectProcess(child.pid);
   if (started) join(board, { processes: [...peer.processes, started.id] });
+  await publishSoon(board);
   const { exitCode, signal, code } = await child;
   depart(board);
+  await publishSoon(board);
   if (exitCode === undefined && !signal)
     throw new Failure(Exit.unavailable, `cannot run ${program} (${code})`);
   return {

@@ -35,6 +35,7 @@ export async function visit(visitor: Visitor): Promise<Visit> {
   const checkout = requireCheckout(visitor.cwd);
   const board = await openBoard(checkout, visitor.signals ?? signalsOf({ as: visitor.as }));
   for (const warning of warningsOf(board)) visitor.warn(warning);
+  board.warn = visitor.warn;
   mendHooks(checkout);
   renew(board);
   settleLeftCarries(checkout);

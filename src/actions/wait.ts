@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { reread } from '../board/board.ts';
 import { holdsElsewhere } from '../board/holds/elsewhere.ts';
 import { survey } from '../board/holds/survey.ts';
+import { consultMachines } from '../board/machines.ts';
 import { renew } from '../board/peers/membership.ts';
 import type { HeldPath } from '../board/verdict.ts';
 import { statOf } from '../git/work-tree.ts';
@@ -12,6 +13,7 @@ import { type Visit, passOnMail } from './visit.ts';
 
 const FIRST_PAUSE = 100;
 const LONGEST_PAUSE = SECOND;
+const REMOTE_PAUSE = 3 * SECOND;
 
 /** Waits until no hold on these paths would refuse the caller's commit. Gives the holds that outlast the timeout. */
 export async function wait(here: Visit, typed: readonly string[], timeout = Infinity): Promise<HeldPath[]> {
@@ -22,9 +24,13 @@ export async function wait(here: Visit, typed: readonly string[], timeout = Infi
   const places = named.some(isGlob) ? undefined : named;
   const deadline = Date.now() + timeout;
   for (let pause = FIRST_PAUSE; ; pause = Math.min(2 * pause, LONGEST_PAUSE)) {
+    await consultMachines(board, 'exchange', pause === FIRST_PAUSE ? 0 : REMOTE_PAUSE);
     const began = Date.now();
     // Below a folder or a glob, another worktree can hold files that are clean here.
-    const elsewhere = [...holdsElsewhere(board, places ?? ['']).keys()].filter(matcher(named));
+    const elsewhere = [
+      ...holdsElsewhere(board, places ?? ['']).keys(),
+      ...(board.remote?.peers.flatMap(({ holds }) => holds.map(({ path }) => path)) ?? []),
+    ].filter(matcher(named));
     const { refused } = await judgeNamed(board, survey(board, board.checkout, places), [
       ...named,
       ...elsewhere,

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { type Board, readBoard } from '../board/board.ts';
 import { sessionKey } from '../board/peers/identity.ts';
+import { publishSoon } from '../board/machines.ts';
 import { depart, firstTelling, join } from '../board/peers/membership.ts';
 import { pruneDead } from '../board/tidy.ts';
 import { DEFAULTS, loadConfig } from '../config/config.ts';
@@ -48,6 +49,7 @@ export async function handle(event: AgentEvent): Promise<Reply> {
     const board = await open(checkout);
     const { config } = board;
     context.push(...withNotices(board, event, () => act(board, event, effect)));
+    if (!event.kind.startsWith('before-') && effect?.writes !== 'nothing') await publishSoon(board);
     if (event.kind === 'turn-end' || event.kind === 'calls-over' || !board.me.peer?.live) continue;
     context.push(...mailFor(board));
     for (const warning of config.warnings)

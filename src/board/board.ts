@@ -1,6 +1,7 @@
 import { type Config, loadConfig } from '../config/config.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { type Call, readCalls } from './holds/calls.ts';
+import type { Remote } from './machines.ts';
 import { type Caller, type Signals, identify } from './peers/identity.ts';
 import { journalFile, journalNames, readJournal } from './peers/journal.ts';
 import { judgeLiveness } from './peers/liveness.ts';
@@ -18,6 +19,10 @@ export interface Board {
   calls: Call[];
   /** What could not be read. The board is complete when this is empty. */
   gaps: string[];
+  /** The other clones, once they have been consulted. `reread` leaves it alone. */
+  remote?: Remote;
+  /** Tells the caller of a gap that is found after the board was opened. */
+  warn?(gap: string): void;
 }
 
 export async function openBoard(checkout: Checkout, signals: Signals): Promise<Board> {

@@ -13,6 +13,18 @@ export function eventsBy(
   if (paths.length === 0) return [];
   const where = { branch: currentBranch(checkout) ?? null, machine: machineName() };
   return paths.map(({ path, peer, evidence, elsewhere }) =>
-    stamp({ event, by: me.name, from: peer, path, evidence, elsewhere: elsewhere && true }, where),
+    stamp(
+      {
+        event,
+        by: me.name,
+        from: peer,
+        path,
+        evidence,
+        elsewhere: elsewhere && true,
+        fromMachine: elsewhere?.machine,
+        fromClone: elsewhere?.clone,
+      },
+      where,
+    ),
   );
 }

@@ -5,6 +5,8 @@ import { isGlob, matcher } from '../text/glob.ts';
 
 export interface Overlap {
   peer: string;
+  /** Set for a peer of another clone. */
+  machine?: string;
   mine: string;
   theirs: string;
 }

@@ -1,11 +1,13 @@
 // The whole board as plain data: what `context` shows.
 import type { Checkout } from '../git/checkout.ts';
 import { currentBranch } from '../git/head.ts';
+import { isUnder } from '../git/paths.ts';
 import { statOf } from '../git/work-tree.ts';
 import type { Board } from './board.ts';
 import { holdsSeenFromOutside, siblingsAmong } from './holds/elsewhere.ts';
 import { type Evidence, type Hold, isFirm } from './holds/hold.ts';
 import { type Survey, survey } from './holds/survey.ts';
+import type { RemotePeer } from './machines.ts';
 import { type Overlap, overlapsOf } from './overlaps.ts';
 import { machineName } from './peers/identity.ts';
 import { type Peer, currentCheckout } from './peers/peer.ts';
@@ -32,6 +34,16 @@ export interface PeerEntry {
   paths: HeldEntry[];
   /** What a dead peer left uncommitted in the caller's checkout. */
   leftovers: string[];
+  /** Set for a peer of another clone. `you` is the caller itself, in another clone on this machine. */
+  remote?: { clone: string; you: boolean };
+}
+
+export interface SyncSummary {
+  /** Null where the repository syncs no board. */
+  project: string | null;
+  /** The other machines that were heard from. */
+  machines: string[];
+  problem: string | null;
 }
 
 export interface Overview {
@@ -41,6 +53,7 @@ export interface Overview {
   /** Dirty paths of the caller's checkout that anyone may commit. */
   unheld: string[];
   overlaps: Overlap[];
+  sync: SyncSummary;
 }
 
 const iso = (time: number): string => new Date(time).toISOString();
@@ -104,22 +117,80 @@ export function overview(
   const territories = peers
     .filter((entry) => entry.live)
     .map((entry) => ({ ...entry, paths: entry.paths.map(({ path }) => path) }));
-  const own = territories.filter(({ name }) => me.names.includes(name));
+  const remote = (board.remote?.peers ?? []).map((peer) => ({ peer, entry: remoteEntry(peer, places) }));
+  const abroad = remote.map(({ peer, entry }) => ({ ...peer, paths: entry.paths.map(({ path }) => path) }));
+  const own = [
+    ...territories.filter(({ name }) => me.names.includes(name)),
+    ...abroad.filter(({ you }) => you),
+  ];
   const mine = {
     name: me.name,
     scope: own.flatMap(({ scope }) => scope),
     paths: own.flatMap(({ paths }) => paths),
   };
+  const isFolder = folderTest(checkout);
+  // Another clone's text is never looked up on our disk.
+  const folders = new Set([
+    ...territories.flatMap(({ scope }) => (abroad.length > 0 ? scope.filter(isFolder) : [])),
+    ...abroad.flatMap((peer) => peer.folders),
+  ]);
+  const overlapsAbroad = abroad.flatMap((peer) =>
+    peer.you
+      ? []
+      : overlapsOf(mine, [peer], (path) => folders.has(path)).map((overlap) => ({
+          ...overlap,
+          machine: peer.machine,
+        })),
+  );
   return {
     me: me.name,
     complete: board.gaps.length === 0,
-    peers,
+    peers: [...peers, ...remote.map(({ entry }) => entry)],
     unheld: here.paths.filter(({ holds }) => holds.length === 0).map(({ path }) => path),
-    overlaps: overlapsOf(
-      mine,
-      territories.filter((entry) => !own.includes(entry)),
-      folderTest(checkout),
-    ),
+    overlaps: [
+      ...overlapsOf(
+        mine,
+        territories.filter((entry) => !own.includes(entry)),
+        isFolder,
+      ),
+      ...overlapsAbroad,
+    ],
+    sync: syncSummary(board),
+  };
+}
+
+export function syncSummary({ config, remote }: Board): SyncSummary {
+  return {
+    project: config.sync?.project ?? null,
+    machines: remote?.machines ?? [],
+    problem: remote?.problem ?? null,
+  };
+}
+
+function remoteEntry(peer: RemotePeer, places: readonly string[] | undefined): PeerEntry {
+  const { name, watched, machine, checkout, branch, intent, scope, clone, you } = peer;
+  const paths = peer.holds
+    .filter(({ path }) => places?.some((place) => isUnder(path, place)) ?? true)
+    .map(({ path, evidence, at }) => ({
+      path,
+      evidence,
+      firm: isFirm({ evidence }),
+      changedAt: iso(at),
+      checkout,
+    }));
+  const activeAt = iso(peer.activeAt);
+  const where = { machine, checkout, branch, tty: null };
+  return {
+    name,
+    live: true,
+    watched,
+    ...where,
+    activeAt,
+    intent,
+    scope,
+    paths,
+    leftovers: [],
+    remote: { clone, you },
   };
 }
 

@@ -1,8 +1,8 @@
 import * as actions from '../actions/check.ts';
 import { visit } from '../actions/visit.ts';
-import { othersOn } from '../board/board.ts';
 import { Exit } from '../failure.ts';
 import { describeRefusal, describeWarned } from '../guard/refusal.ts';
+import { everyoneElse } from '../mail/deliver.ts';
 import { plural } from '../text/printable.ts';
 import { defineCommand } from './command.ts';
 import { othersIn, showObserved, showOverlaps, whoAmI } from './screens/board.ts';
@@ -31,7 +31,7 @@ export const check = defineCommand({
     const verdict = await actions.check(here, call.operands);
     const { observed, paths, refused, warned } = verdict;
     const json = { ...verdictJson(board, verdict), observed };
-    const lines = [whoAmI(board, othersOn(board).length), ...showObserved(observed, call.as)];
+    const lines = [whoAmI(board, everyoneElse(board).length), ...showObserved(observed, call.as)];
     if (warned.length > 0) call.warn(describeWarned(board, warned));
     if (refused.length > 0) {
       return {

@@ -49,7 +49,9 @@ export const collisionCheck = defineCommand({
       paths: call.operands.map((path) => typedPath(checkout, call.cwd, path)),
       activeSince,
       settings: config.collisions,
-      liveHolds: [],
+      liveHolds: config.sync
+        ? await (await import('../sync/live-holds.ts')).liveHolds(checkout, config.sync, call)
+        : [],
       warn: call.warn,
     });
 

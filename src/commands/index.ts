@@ -17,6 +17,7 @@ import { release } from './release.ts';
 import { rescue } from './rescue.ts';
 import { run } from './run.ts';
 import { serve } from './serve.ts';
+import { sync } from './sync.ts';
 import { take } from './take.ts';
 import { task } from './task/index.ts';
 import { tell } from './tell.ts';
@@ -50,6 +51,7 @@ export const COMMANDS: (Command | CommandGroup)[] = [
   wait,
 
   // Other machines
+  sync,
   nc,
   task,
 

@@ -2,7 +2,8 @@ import type { Checkout } from '../git/checkout.ts';
 import type { Installed } from '../install/install.ts';
 import type { Audience } from '../install/record.ts';
 import { printable } from '../text/printable.ts';
-import { type Report, defineCommand } from './command.ts';
+import { type Call, type Report, VALUE, defineCommand } from './command.ts';
+import { connect } from './nc/connect.ts';
 
 export const init = defineCommand({
   name: 'init',
@@ -10,6 +11,7 @@ export const init = defineCommand({
   examples: [
     ['init', 'Guard this repository and its worktrees'],
     ['init --shared', "Put the agents' hooks in the team's settings, to be committed"],
+    ['init --sync shop', 'Also share the board with other machines, through Nextcloud'],
     ['init --auto', 'For a "prepare" script in package.json'],
   ],
   options: (parser) =>
@@ -19,11 +21,16 @@ export const init = defineCommand({
         type: 'boolean',
         describe: "Write the agents' hooks to your own settings, for all repositories",
       })
+      .option('sync', {
+        ...VALUE,
+        conflicts: 'auto',
+        describe: 'Share the board with other machines, under this name',
+      })
       .option('auto', {
         type: 'boolean',
         describe: 'Do nothing in CI or without a repository, and never fail',
       }),
-  async run(call, { shared, user, auto }) {
+  async run(call, { shared, user, auto, sync }) {
     const { findCheckout, requireCheckout } = await import('../git/checkout.ts');
     const { install, installForUser, whySkipped } = await import('../install/install.ts');
     const audiences: Audience[] = [
@@ -40,6 +47,7 @@ export const init = defineCommand({
         text: auto && !installed.changed ? '' : textOf(checkout, installed),
       };
     };
+    if (sync !== undefined) return withSync(call, requireCheckout(call.cwd), sync, run);
     if (user && !shared && !auto && !findCheckout(call.cwd)) {
       const files = installForUser(Object.keys(agents));
       const lines = files.map((file) => `The agent's hooks are in ${printable(file)}.`);
@@ -62,6 +70,21 @@ export const init = defineCommand({
     }
   },
 });
+
+async function withSync(
+  call: Call,
+  checkout: Checkout,
+  project: string,
+  install: () => Report,
+): Promise<Report> {
+  const { setUpSync } = await import('../sync/set-up.ts');
+  const sync = await setUpSync(checkout, () => connect(call), project);
+  const { json, text } = install();
+  const next = sync.changed
+    ? `Commit .majordomus.yml, and share the Nextcloud folder ${printable(sync.folder)} with your teammates.`
+    : 'This account can see it.';
+  return { json: { ...json, sync }, text: `${text}\nThe board is synced as ${project}. ${next}` };
+}
 
 function documentOf({ changed, gitHooks, settings }: Installed): object {
   return {

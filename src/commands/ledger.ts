@@ -1,5 +1,6 @@
 import * as actions from '../actions/ledger.ts';
 import { visit } from '../actions/visit.ts';
+import { machineName } from '../board/peers/identity.ts';
 import type { LedgerEvent } from '../ledger/ledger.ts';
 import { printable } from '../text/printable.ts';
 import { VALUE, defineCommand } from './command.ts';
@@ -24,14 +25,26 @@ export const ledger = defineCommand({
   },
 });
 
-function rowOf({ ts, event, by, from, path, commit, branch, elsewhere }: LedgerEvent): string[] {
+function rowOf({
+  ts,
+  event,
+  by,
+  from,
+  path,
+  commit,
+  branch,
+  elsewhere,
+  machine,
+  fromMachine,
+}: LedgerEvent): string[] {
+  const on = (name: string | undefined): string => (name && name !== machineName() ? `@${name}` : '');
   const holder = from
-    ? `${event === 'refuse' ? 'held by' : 'from'} ${from}${elsewhere ? ' (elsewhere)' : ''}`
+    ? `${event === 'refuse' ? 'held by' : 'from'} ${from}${on(fromMachine ?? machine) || (elsewhere ? ' (elsewhere)' : '')}`
     : '';
   const cells = [
     `${ts.slice(0, 10)} ${ts.slice(11, 16)}Z`,
     event,
-    by,
+    by + on(machine),
     path,
     holder,
     commit?.slice(0, 7),

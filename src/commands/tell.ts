@@ -1,6 +1,7 @@
 import * as actions from '../actions/messages.ts';
 import { visit } from '../actions/visit.ts';
 import { Exit, Failure } from '../failure.ts';
+import { nameOf } from '../mail/deliver.ts';
 import { listed, printable } from '../text/printable.ts';
 import { defineCommand } from './command.ts';
 
@@ -21,7 +22,7 @@ export const tell = defineCommand({
       throw new Failure(Exit.usage, `${missing} is missing`, 'Write "tell PEER TEXT" or "tell --all TEXT".');
     }
     const here = await visit(call);
-    const told = (await actions.tell(here, to, words.join(' '))).map(({ peer }) => peer);
+    const told = (await actions.tell(here, to, words.join(' '))).map(nameOf);
     return { json: { me: here.board.me.name, told }, text: `Told ${printable(listed(told, 20))}.` };
   },
 });

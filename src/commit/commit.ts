@@ -1,5 +1,6 @@
 // `majordomus commit`: stage privately, judge, run the hooks, judge again, and swap HEAD.
 import type { Board } from '../board/board.ts';
+import { publishSoon } from '../board/machines.ts';
 import { reportTaking } from '../board/marks.ts';
 import { Exit, Failure } from '../failure.ts';
 import { identOf } from '../git/committing.ts';
@@ -43,6 +44,7 @@ export async function commit(board: Board, request: CommitRequest, say: Work['sa
       return { ...outcome, commit: null, message: (work.message ?? request.message)?.toString() };
     }
     unlessDiskFails(() => reportTaking(board, taken, { unheldToo: false }));
+    await publishSoon(board);
     if (!operation) afterLanding(work, staged.head, id);
     const subject = work.message ? subjectOf(work.message) : commitField(checkout, id, '%s');
     return { ...outcome, commit: id, subject };

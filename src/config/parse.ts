@@ -71,9 +71,12 @@ function word({ label, node }: Entry): string {
 }
 
 function folderName(entry: Entry): string {
-  const name = word(entry);
+  return checkProjectName(word(entry), entry.label);
+}
+
+export function checkProjectName(name: string, what: string): string {
   if (/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,99}$/u.test(name)) return name;
-  throw new Failure(Exit.usage, `${entry.label}: "${name}" may have only letters, digits, ".", "_" and "-"`);
+  throw new Failure(Exit.usage, `${what}: "${name}" may have only letters, digits, ".", "_" and "-"`);
 }
 
 function duration(entry: Entry | undefined): number | undefined {

@@ -1,6 +1,7 @@
 // What follows from a judgement, the same for `majordomus commit` and the git hooks.
 import type { Board } from '../board/board.ts';
 import { eventsBy } from '../board/events.ts';
+import { publishSoon } from '../board/machines.ts';
 import { remember } from '../board/peers/membership.ts';
 import { Exit, Failure } from '../failure.ts';
 import { type Landing, noteCarries } from '../ledger/carries.ts';
@@ -23,6 +24,7 @@ export function recordRefusal(board: Board, { refused }: Pick<Judgement, 'refuse
   // A refusal stands even where it cannot be written down.
   unlessDiskFails(() => appendEvents(board.checkout, eventsBy(board, 'refuse', refused)));
   unlessDiskFails(() => tellBlockers(board, refused));
+  void publishSoon(board);
 }
 
 /** To be called just before the ref moves. It throws if a carry cannot be written down. */

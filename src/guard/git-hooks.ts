@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { signalsOf } from '../agents/signals.ts';
 import { type Board, openBoard, warningsOf } from '../board/board.ts';
+import { publishSoon } from '../board/machines.ts';
 import { Exit, type ExitCode, Failure } from '../failure.ts';
 import { type Checkout, checkoutAt, realFolder, requireCheckout } from '../git/checkout.ts';
 import { headCommit } from '../git/head.ts';
@@ -104,6 +105,7 @@ export async function referenceTransaction(): Promise<ExitCode> {
   if (judgement.warned.length > 0) say(`majordomus: warning: ${describeWarned(board, judgement.warned)}`);
   try {
     recordIntent(board, judgement, { commit }, git?.pid ?? process.ppid);
+    await publishSoon(board, git?.pid);
     return Exit.done;
   } catch (error) {
     // Any other failure of ours lets the commit through.

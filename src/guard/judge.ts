@@ -4,6 +4,7 @@ import { holdsElsewhere } from '../board/holds/elsewhere.ts';
 import { type Hold, isFirm } from '../board/holds/hold.ts';
 import { type PathState, surveyPaths } from '../board/holds/survey.ts';
 import type { View } from '../board/holds/trace.ts';
+import { consultMachines, holdsOnMachines } from '../board/machines.ts';
 import { holdsAgainstTaking } from '../board/marks.ts';
 import { type CommittedPath, type Verdict, decide, isOwn } from '../board/verdict.ts';
 import { isRebasing, pathsOfOperation } from '../git/operation.ts';
@@ -51,6 +52,8 @@ export async function judge(board: Board, proposal: Proposal): Promise<Judgement
     amend: proposal.amend && !isRebasing(checkout),
     differences: view === 'staged' ? differences.filter(({ path }) => !ownLines?.has(path)) : [],
   });
+  if (paths.length > 0) await consultMachines(board, 'fetch');
+  const remote = holdsOnMachines(board, paths);
   const fromOperation = pathsOfOperation(checkout);
   const onlyWarns = config.warnElsewhere.length > 0 ? matcher(config.warnElsewhere) : undefined;
   const joinedAt = me.peer?.live ? (me.peer.checkouts[checkout.root] ?? Infinity) : Infinity;
@@ -63,10 +66,15 @@ export async function judge(board: Board, proposal: Proposal): Promise<Judgement
   };
   const facts = [...new Set([...paths, ...committed.keys()])].map((path): CommittedPath => {
     const state = states.get(path);
-    const holds = [...(committed.get(path) ?? []), ...localHolds(state), ...(elsewhere.get(path) ?? [])];
+    const holds = [
+      ...(committed.get(path) ?? []),
+      ...localHolds(state),
+      ...(elsewhere.get(path) ?? []),
+      ...(remote.get(path) ?? []),
+    ];
     return {
       path,
-      holds: holds.filter((hold, index) => holds.findIndex((other) => other.peer === hold.peer) === index),
+      holds: holds.filter((hold, index) => holds.findIndex((other) => sameHolder(other, hold)) === index),
       ownSince: Math.max(state?.since ?? Infinity, joinedAt),
       fromOperation: fromOperation.has(path),
       warnElsewhere: onlyWarns?.(path),
@@ -87,4 +95,8 @@ function holdsBefore({ me }: Board, state: PathState, beganAt = Infinity): Hold[
   if (earlier.length === state.steps.length) return state.holds;
   const holds = state.holdsOf(earlier);
   return holds.some((hold) => isOwn(hold, me)) ? [...state.holds.filter(isFirm), ...holds] : state.holds;
+}
+
+function sameHolder(a: Hold, b: Hold): boolean {
+  return a.peer === b.peer && a.elsewhere?.clone === b.elsewhere?.clone;
 }

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Board } from '../board/board.ts';
 import { type Hold, isFirm } from '../board/holds/hold.ts';
+import { machineName } from '../board/peers/identity.ts';
 import type { HeldPath } from '../board/verdict.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { operationUnderWay } from '../git/operation.ts';
@@ -70,7 +71,9 @@ export function describeHolders(board: Board, held: readonly HeldPath[]): string
 }
 
 function headingOf(board: Board, { peer: name, evidence, elsewhere }: HeldPath): string {
-  const peer = elsewhere?.machine === undefined ? board.peers.find((each) => each.name === name) : undefined;
+  const peer: { intent: string; tty?: string | null } | undefined = elsewhere?.clone
+    ? board.remote?.peers.find((each) => each.name === name && each.clone === elsewhere.clone)
+    : board.peers.find((each) => each.name === name);
   const details = [
     evidence === 'inferred' && 'a person, or an agent without hooks',
     peer?.tty,
@@ -81,7 +84,12 @@ function headingOf(board: Board, { peer: name, evidence, elsewhere }: HeldPath):
     return `${who} is live, and this commit would replace or undo what it committed:`;
   if (!elsewhere) return `${who} is live in this checkout and has not committed:`;
   const { machine, checkout, branch, activeAt } = elsewhere;
-  const place = machine === undefined ? `in the worktree ${checkout}` : `on the machine ${machine}`;
+  const place =
+    machine === undefined
+      ? `in the worktree ${checkout}`
+      : machine === machineName()
+        ? `in the clone ${checkout} on the machine ${machine}`
+        : `on the machine ${machine}`;
   const state = `${branch ? `branch ${branch}` : 'detached HEAD'}, idle ${roughly(Date.now() - activeAt)}`;
   return `${who} is live ${printable(`${place} (${state})`)} and has not committed:`;
 }

@@ -27,8 +27,10 @@ export function recordedProgram(checkout: Checkout): Program | undefined {
 
 export function placeLauncher(checkout: Checkout, { node, bundle }: Program): boolean {
   const scripts = join(dirname(bundle), '..', 'hooks');
+  const sync = join(dirname(bundle), 'sync-process.cjs');
   const files: [string, string | Buffer][] = [
     ['hook.cjs', readFileSync(bundle)],
+    ...(existsSync(sync) ? [['sync-process.cjs', readFileSync(sync)] as [string, Buffer]] : []),
     ['paths', `${node}\n${bundle}\n`],
     ...listFolder(scripts).map((name): [string, Buffer] => [name, readFileSync(join(scripts, name))]),
   ];

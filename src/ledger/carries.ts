@@ -79,8 +79,8 @@ function landedCommit(checkout: Checkout, pending: Pending): string | undefined 
 }
 
 function eventsOf({ events }: Pending, commit: string): LedgerEvent[] {
-  const idOf = ({ from, path }: LedgerEvent): string =>
-    `${commit.slice(0, 16)}-${shortHash(`${from}\0${path}`)}`;
+  const idOf = ({ from, fromClone = '', path }: LedgerEvent): string =>
+    `${commit.slice(0, 16)}-${shortHash(`${from}${fromClone}\0${path}`)}`;
   return events.map((event) => ({ ...event, id: idOf(event), commit }));
 }
 
@@ -88,8 +88,9 @@ function record(checkout: Checkout, pending: Pending, commit: string): void {
   const recorded = new Set(recentEvents(checkout).map(({ id }) => id));
   const events = eventsOf(pending, commit).filter(({ id }) => !recorded.has(id));
   appendEvents(checkout, events);
-  for (const holder of new Set(events.flatMap(({ from }) => from ?? []))) {
-    const theirs = events.filter(({ from }) => from === holder);
+  const local = events.filter(({ fromClone }) => !fromClone);
+  for (const holder of new Set(local.flatMap(({ from }) => from ?? []))) {
+    const theirs = local.filter(({ from }) => from === holder);
     const paths = listed(theirs.map(({ path }) => path));
     const [{ by, elsewhere, branch }] = theirs as [LedgerEvent];
     const text = elsewhere

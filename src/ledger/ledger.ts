@@ -20,9 +20,15 @@ export interface LedgerEvent {
   machine: string;
   /** The holder is in another checkout. */
   elsewhere?: true;
+  /** The holder is in this other clone, and hears of the event from there. */
+  fromMachine?: string;
+  fromClone?: string;
 }
 
-export type Happening = Pick<LedgerEvent, 'event' | 'by' | 'from' | 'path' | 'evidence' | 'elsewhere'>;
+export type Happening = Pick<
+  LedgerEvent,
+  'event' | 'by' | 'from' | 'path' | 'evidence' | 'elsewhere' | 'fromMachine' | 'fromClone'
+>;
 
 const RECENT_BYTES = 1024 * 1024;
 

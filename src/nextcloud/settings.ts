@@ -1,10 +1,9 @@
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import { parse } from 'dotenv';
 import { Exit, Failure } from '../failure.ts';
 import { readText } from '../state/files.ts';
 import { encodeNames, remoteNames } from './remote-path.ts';
-import { type Env, userConfigFolder, userStateFolder } from './user-folders.ts';
+import { type Env, envFile, userStateFolder } from './user-folders.ts';
 
 const REQUIRED = ['NC_BASE', 'NC_USER', 'NC_APP_PASSWORD'];
 const MAX_FILE_SIZE = 64 * 1024;
@@ -28,7 +27,7 @@ export interface Settings {
 
 /** Reads the environment, then the env file. Exits 12 where credentials are missing, and 2 where they are unsafe. */
 export function loadSettings(env: Env = process.env): Settings {
-  const file = env.MAJORDOMUS_ENV_FILE || join(userConfigFolder(env), 'nextcloud.env');
+  const file = envFile(env);
   const { saved, warnings } = readEnvFile(file);
   const value = (key: string): string => env[key]?.trim() || saved[key]?.trim() || '';
   const missing = REQUIRED.filter((key) => !value(key));

@@ -1,10 +1,16 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 
 export type Env = Record<string, string | undefined>;
 
-export function userConfigFolder(env: Env): string {
-  return xdgFolder(env, 'XDG_CONFIG_HOME', '.config');
+export function envFile(env: Env): string {
+  return env.MAJORDOMUS_ENV_FILE || join(xdgFolder(env, 'XDG_CONFIG_HOME', '.config'), 'nextcloud.env');
+}
+
+/** A quick look, for those who would rather stay silent than name what is missing. */
+export function mayHaveCredentials(env: Env = process.env): boolean {
+  return Boolean(env.NC_APP_PASSWORD) || existsSync(envFile(env));
 }
 
 /** For what belongs to the account and to no repository. */

@@ -6,8 +6,9 @@ const LADDER = ['committed', 'wrote', 'took', 'observed', 'ran', 'declared', 'in
 export type Evidence = (typeof LADDER)[number];
 
 export interface Elsewhere {
-  /** Set for another machine. */
+  /** Both are set for another clone, which may be on this machine too. */
   machine?: string;
+  clone?: string;
   checkout: string;
   branch: string | undefined;
   /** The holder's last command. */

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import type { Board } from '../../board/board.ts';
 import type { Overlap } from '../../board/overlaps.ts';
-import type { HeldEntry, Overview, PeerEntry } from '../../board/overview.ts';
+import type { HeldEntry, Overview, PeerEntry, SyncSummary } from '../../board/overview.ts';
 import { machineName } from '../../board/peers/identity.ts';
 import { paint } from '../../text/colour.ts';
 import { MINUTE, ago, roughly } from '../../text/duration.ts';
@@ -24,7 +24,7 @@ export function othersIn(board: Board, { peers }: Overview): PeerEntry[] {
 }
 
 function isMe(board: Board, peer: PeerEntry): boolean {
-  return board.me.names.includes(peer.name) && peer.machine === machineName();
+  return peer.remote ? peer.remote.you : board.me.names.includes(peer.name);
 }
 
 export function showBoard(board: Board, view: Overview, { full }: { full: boolean }): string {
@@ -36,7 +36,7 @@ export function showBoard(board: Board, view: Overview, { full }: { full: boolea
   for (const { path } of peers.flatMap(({ paths }) => paths)) holders.set(path, (holders.get(path) ?? 0) + 1);
   const isShared = (path: string): boolean => (holders.get(path) ?? 0) > 1;
   const sections = [
-    [whoAmI(board, others.length)],
+    [whoAmI(board, others.length), paint('dim', showSync(view.sync))],
     ...(full || peers.length <= ROOMY
       ? peers.map((peer) => roomy(board, peer, isShared, full))
       : [compact(board, peers, isShared)]),
@@ -49,16 +49,26 @@ export function showBoard(board: Board, view: Overview, { full }: { full: boolea
     .join('\n\n');
 }
 
+export function showSync({ project, machines, problem }: SyncSummary): string {
+  if (project === null) return 'Sync is off. To see other machines: majordomus init --sync NAME';
+  const seen = machines.length > 0 ? listed(machines, 10) : 'no other machine';
+  if (problem === null) return `Sync of ${project}: ${seen} seen.`;
+  return printable(
+    `Sync of ${project} is off${machines.length > 0 ? ` (last seen: ${seen})` : ''}: ${problem}`,
+  );
+}
+
 function nameOf(board: Board, peer: PeerEntry): string {
   return isMe(board, peer)
     ? paint(['bold', 'green'], `${peer.name} (you)`)
     : paint(['bold', 'cyan'], printable(peer.name));
 }
 
-function placeOf(board: Board, { machine, checkout, branch }: PeerEntry): string {
+function placeOf(board: Board, { machine, checkout, branch, remote }: PeerEntry): string {
   const here = machine === machineName();
-  if (here && checkout === board.checkout.root) return '';
-  return printable(`${here ? relative(board.checkout.root, checkout) : machine} [${branch ?? 'detached'}]`);
+  if (!remote && checkout === board.checkout.root) return '';
+  const place = !remote ? relative(board.checkout.root, checkout) : here ? `${machine}:${checkout}` : machine;
+  return printable(`${place} [${branch ?? 'detached'}]`);
 }
 
 function idleOf({ activeAt }: PeerEntry): string {
@@ -121,8 +131,8 @@ function compact(board: Board, peers: readonly PeerEntry[], isShared: (path: str
 export function showOverlaps(overlaps: readonly Overlap[], full = false): string[] {
   if (overlaps.length === 0) return [];
   const shown = overlaps.slice(0, full ? Infinity : MAX_OVERLAPS);
-  const rows = shown.map(({ peer, mine, theirs }) => [
-    printable(peer),
+  const rows = shown.map(({ peer, machine, mine, theirs }) => [
+    printable(machine ? `${peer}@${machine}` : peer),
     printable(mine === theirs ? `you both have ${mine}` : `your ${mine} meets their ${theirs}`),
   ]);
   const more = overlaps.length > shown.length ? [`  and ${overlaps.length - shown.length} more`] : [];

@@ -1,0 +1,24 @@
+// The process that talks to the server for hooks and board commands: sync-process JOB ROOT GIT_DIR
+import { loadConfig } from './config/config.ts';
+import { checkoutAt } from './git/checkout.ts';
+import { exchange, failedAttempt, fetchHolds, openLink } from './sync/exchange.ts';
+import { keep } from './sync/keeper.ts';
+import type { Attempt } from './sync/store.ts';
+import { SECOND } from './text/duration.ts';
+
+async function work([job, root = '', gitDir = '']: string[]): Promise<Attempt> {
+  const checkout = checkoutAt(root, gitDir);
+  const config = await loadConfig(root);
+  if (config.sync && job === 'keep') await keep(checkout, config.sync);
+  else if (config.sync) {
+    // Whoever asked ends this process sooner, unless it was killed itself.
+    const link = openLink(checkout, config.sync, { retries: 1, signal: AbortSignal.timeout(6 * SECOND) });
+    await (job === 'fetch' ? fetchHolds(link) : exchange(link, config));
+  }
+  return { at: Date.now() };
+}
+
+process.stdout.on('error', () => {});
+void work(process.argv.slice(2))
+  .catch(failedAttempt)
+  .then((attempt) => process.stdout.write(JSON.stringify(attempt)));

@@ -1,0 +1,30 @@
+import { linkSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { errnoOf } from '../failure.ts';
+import type { Checkout } from '../git/checkout.ts';
+import type { Settings } from '../nextcloud/settings.ts';
+import { readText, uniqueWord, writeWhole } from '../state/files.ts';
+import { shortHash } from '../state/short-hash.ts';
+import type { Sent } from './store.ts';
+
+/** The name of a clone's files. A copy of the folder, here or on another machine, gets one of its own. */
+export function cloneName(checkout: Checkout, { seed }: Sent): string {
+  return `clone-${shortHash([seed, hostname(), checkout.commonDir].join('\0'))}`;
+}
+
+const hostFile = ({ stateFolder }: Settings): string => join(stateFolder, 'host-id');
+
+/** Many machines are called `localhost` or `ubuntu`. */
+export function hostId(settings: Settings): string | undefined {
+  return readText(hostFile(settings))?.trim();
+}
+
+export function makeHostId(settings: Settings): void {
+  try {
+    if (!hostId(settings)) writeWhole(hostFile(settings), `${uniqueWord()}\n`, { place: linkSync });
+  } catch (error) {
+    // Without one, as in a read-only home, each clone counts as a machine of its own.
+    if (!errnoOf(error)) throw error;
+  }
+}

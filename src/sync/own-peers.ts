@@ -1,0 +1,54 @@
+import type { Board } from '../board/board.ts';
+import { holdsSeenFromOutside, siblingsAmong } from '../board/holds/elsewhere.ts';
+import { survey } from '../board/holds/survey.ts';
+import { folderTest } from '../board/overview.ts';
+import { currentCheckout } from '../board/peers/peer.ts';
+import { currentBranch } from '../git/head.ts';
+import type { PublishedPeer } from './format.ts';
+import { processKey } from './remote-board.ts';
+
+/** The clone's live peers as outsiders see them, once for each checkout. `offset` puts times on the server's clock. */
+export function ownPeers(board: Board, offset: number): PublishedPeer[] {
+  const live = board.peers.filter((peer) => peer.live);
+  const roots = live.flatMap((peer) => Object.keys(peer.checkouts));
+  const checkouts = [
+    ...(roots.includes(board.checkout.root) ? [board.checkout] : []),
+    ...siblingsAmong(board, roots),
+  ].sort((a, b) => (a.root < b.root ? -1 : 1));
+  // A file's time can lie ahead, as on a network drive.
+  const onServer = (time: number): number => Math.max(0, Math.min(time, Date.now()) + offset);
+
+  return checkouts.flatMap((checkout) => {
+    const held = survey(board, checkout).paths.flatMap((state) =>
+      holdsSeenFromOutside(board, checkout, state).map((hold) => ({ ...hold, path: state.path })),
+    );
+    return live.flatMap((peer): PublishedPeer[] => {
+      const holds = held
+        .filter((hold) => hold.peer === peer.name)
+        .map(({ path, evidence, at, elsewhere }) => ({
+          path,
+          evidence: evidence as PublishedPeer['holds'][number]['evidence'],
+          at: onServer(at),
+          since: onServer(elsewhere?.since ?? at),
+        }));
+      if (holds.length === 0 && currentCheckout(peer) !== checkout.root) return [];
+      const { name, watched, intent, scope } = peer;
+      const activeAt = onServer(peer.activeAt);
+      return [
+        {
+          name,
+          processes: peer.processes.map(processKey),
+          watched,
+          checkout: checkout.root,
+          branch: currentBranch(checkout) ?? null,
+          activeAt,
+          until: peer.processes.length > 0 ? null : Math.min(activeAt + (peer.ttl ?? board.config.ttl), 1e14),
+          intent,
+          scope,
+          folders: scope.filter(folderTest(checkout)),
+          holds,
+        },
+      ];
+    });
+  });
+}
