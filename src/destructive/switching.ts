@@ -1,5 +1,5 @@
 // The commands that put a checkout on another branch.
-import { homeBranch, objectOf, tracksAny } from '../git/foresight.ts';
+import { homeBranch, isRemoteBranch, objectOf, tracksAny } from '../git/foresight.ts';
 import type { Hazard } from '../shell/hazard.ts';
 import { plain } from '../shell/step.ts';
 import { resetting, restoring } from './discarding.ts';
@@ -12,7 +12,11 @@ export function switching(hazard: Hazard<'switch'>, cwd: string, forecast: Forec
   const { target, create, detach, force, orPaths } = hazard;
   if (orPaths && target) {
     const source = target.known && objectOf(checkout, target.text) ? target : undefined;
-    if (orPaths.length > 1 || (!source && tracksAny(checkout, cwd, target.text))) {
+    // Any other unknown name may be a branch that an earlier step fetches or makes.
+    const isFile = (): boolean =>
+      tracksAny(checkout, cwd, target.text) ||
+      (/\.[a-z]+$/.test(target.text) && !isRemoteBranch(checkout, target.text));
+    if (orPaths.length > 1 || (!source && isFile())) {
       const paths = orPaths.slice(source ? 1 : 0);
       return restoring(
         { ...hazard, kind: 'restore', paths, source, staged: !!source, overlay: true },

@@ -53,6 +53,10 @@ export function tracksAny(checkout: Checkout, cwd: string, pathspec: string): bo
   return listing(checkout, cwd, ['ls-files', '-z', '--', pathspec]).length > 0;
 }
 
+export function isRemoteBranch(checkout: Checkout, name: string): boolean {
+  return !!askGit(checkout, ['for-each-ref', '--count=1', `refs/remotes/*/${name}`]);
+}
+
 /** The folders below `cwd` that have no tracked file. */
 export function untrackedFolders(checkout: Checkout, cwd: string): string[] {
   return listing(checkout, cwd, ['ls-files', '-z', '--full-name', '-o', '--directory', '--exclude-standard'])

@@ -25,7 +25,9 @@ export function vanishedAmong(checkout: Checkout, works: readonly Work[]): Work[
   );
   const trees = new Map<string, Map<string, Version>>();
   const versionAt = (commit: string, path: string): Version => {
-    const tree = trees.get(commit) ?? versionsIn(checkout, commit, paths);
+    const asked = (): string[] =>
+      changed.filter((work) => commit === head || work.head === commit).map((work) => work.path);
+    const tree = trees.get(commit) ?? versionsIn(checkout, commit, asked());
     trees.set(commit, tree);
     return tree.get(path) ?? ABSENT;
   };

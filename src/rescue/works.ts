@@ -27,6 +27,7 @@ const AUTHORSHIP = ['found', 'long', 'observed', 'short', 'named', 'took', 'edit
 export function worksIn(entries: readonly Logged[]): Work[] {
   const works = new Map<string, Work>();
   const known = new Set<string>();
+  const arrivals = new Set(entries.map(({ peer, at, version }) => `${peer} ${at} ${version}`));
   for (const entry of entries.toSorted((a, b) => a.at - b.at)) {
     const { t, peer, checkout, path, head, before, version, at, changedAt } = entry;
     const keyOf = (of: Version): string => `${checkout}\0${path}\0${of}`;
@@ -36,7 +37,8 @@ export function worksIn(entries: readonly Logged[]): Work[] {
       if (replaced?.peer === peer) {
         // An edit goes on from a version. A command that leaves nothing of it may have been a mistake,
         // and during a long one anybody may have done that.
-        const wipes = t !== 'edit' && (entry.clean || version === ABSENT);
+        const renames = before.version !== ABSENT && arrivals.has(`${peer} ${at} ${before.version}`);
+        const wipes = t !== 'edit' && !renames && (entry.clean || version === ABSENT);
         if (wipes) replaced.undone = t !== 'long';
         else if (!replaced.undone && (t !== 'long' || replaced.t === 'long'))
           works.delete(keyOf(before.version));

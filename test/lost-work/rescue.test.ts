@@ -53,13 +53,15 @@ test("after a person's hard reset the peer is told once, and its command brings 
   assert.deepEqual([lost(person), holds(person), news(a)], [[], before, '']);
 });
 
-test('work that was committed, built on, reformatted or edited away is not lost', () => {
+test('work that was committed, built on, reformatted, renamed or edited away is not lost', () => {
   const { person, a, b } = scene(FILES);
   a.edit('src/a.ts', 'one', "say('one')");
   b.edit('src/a.ts', 'three', 'third');
   person.write('src/a.ts', '  say("one");\ntwo\nthird\n');
   a.write('src/b.ts', 'draft\n');
   a.write('src/b.ts', 'final\n');
+  a.bash('echo new > first.md');
+  a.bash('mv first.md second.md');
   assert.deepEqual([lost(person), news(a), news(b)], [[], '', '']);
   person.sh('git -c core.hooksPath=/dev/null commit -qam All').exits(0);
   person.write('src/a.ts', 'rewritten\n');
@@ -199,6 +201,21 @@ test('snapshots leave out ignored files, and no push or clone takes them along',
     ['unfinished\n'],
   );
   person.run('git', ['cat-file', '-e', kept[0]]).exits(1);
+});
+
+test('with CRLF files, and before the first commit, a loss is told from a commit', () => {
+  const { person, a, b } = scene({});
+  person.git('config', 'core.autocrlf', 'true');
+  a.write('a.txt', 'one\r\n');
+  person.git('clean', '-f');
+  person.majordomus('rescue', 'a.txt').exits(0);
+  a.bash('git add a.txt && git commit -m One').exits(0);
+  a.edit('a.txt', 'one', 'one\r\ntwo');
+  a.bash('git stash').exits(0);
+  assert.match(b.begin('Bash', { command: 'git stash drop' }).denied!, /claude-aaaa/);
+  a.bash('git stash pop && git commit -am Two').exits(0);
+  person.write('a.txt', 'rewritten\r\n');
+  assert.deepEqual([lost(person), news(a)], [[], '']);
 });
 
 test('a private file stays private, kept and restored', () => {

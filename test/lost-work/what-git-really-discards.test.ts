@@ -87,6 +87,7 @@ test('reset, restore and checkout', async () => {
     'git checkout -f main',
     'git checkout main',
     'git checkout -- clean',
+    'git checkout src/new.ts',
     'git checkout-index -fa',
     'git read-tree --reset -u HEAD',
     'cd src && git checkout -- .',
