@@ -8,6 +8,7 @@ import { typedPath } from '../git/paths.ts';
 import { mendHooks } from '../install/mend.ts';
 import { settleLeftCarries } from '../ledger/carries.ts';
 import { type Filed, collect, showLetter } from '../mail/mail.ts';
+import { isReadOnly } from '../state/read-only.ts';
 import { lossNotice } from '../rescue/loss-notice.ts';
 import { switchNotice } from '../rescue/switch-notice.ts';
 import { pruneSnapshots } from '../snapshots/prune.ts';
@@ -36,6 +37,13 @@ export async function visit(visitor: Visitor): Promise<Visit> {
   const board = await openBoard(checkout, visitor.signals ?? signalsOf({ as: visitor.as }));
   for (const warning of warningsOf(board)) visitor.warn(warning);
   board.warn = visitor.warn;
+  const delivered = isReadOnly(checkout) ? [] : inPassing(board, visitor);
+  const paths: Visit['paths'] = (typed) => typed.map((path) => typedPath(checkout, visitor.cwd, path));
+  return { ...visitor, board, delivered, paths };
+}
+
+function inPassing(board: Board, visitor: Visitor): Filed[] {
+  const { checkout } = board;
   mendHooks(checkout);
   renew(board);
   settleLeftCarries(checkout);
@@ -45,9 +53,7 @@ export async function visit(visitor: Visitor): Promise<Visit> {
     const switched = board.me.kind === 'person' ? undefined : switchNotice(board);
     for (const notice of [switched, lossNotice(board, visitor.cwd)]) if (notice) visitor.tell(notice);
   }
-  const delivered = passOnMail(board, visitor);
-  const paths: Visit['paths'] = (typed) => typed.map((path) => typedPath(checkout, visitor.cwd, path));
-  return { ...visitor, board, delivered, paths };
+  return passOnMail(board, visitor);
 }
 
 export function passOnMail({ checkout, me }: Board, visitor: Visitor): Filed[] {

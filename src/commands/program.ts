@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import yargs, { type ArgumentsCamelCase, type Argv } from 'yargs';
 import { Exit, Failure } from '../failure.ts';
 import { packageVersion } from '../package.ts';
+import { blameSandbox } from '../state/read-only.ts';
 import { printable, printableJson, printableLines } from '../text/printable.ts';
 import { Asides } from './asides.ts';
 import { type Call, type Command, type CommandGroup, type Report, VALUE } from './command.ts';
@@ -19,6 +20,7 @@ export async function runProgram(
   // Known before parsing, since a usage error is a JSON document too.
   let json = words.slice(0, words.includes('--') ? words.indexOf('--') : undefined).includes('--json');
   let report: Report;
+  let call: Call | undefined;
   try {
     let chosen: Chosen | undefined;
     await programParser(name, commands, (choice) => (chosen = choice)).parseAsync(
@@ -26,9 +28,10 @@ export async function runProgram(
     );
     if (!chosen) return;
     json = chosen.parsed.json === true;
-    report = await chosen.command.run(callOf(chosen, asides), chosen.parsed);
+    call = callOf(chosen, asides);
+    report = await chosen.command.run(call, chosen.parsed);
   } catch (error) {
-    const { code, message, hint } = Failure.from(error);
+    const { code, message, hint } = (call && blameSandbox(error, call.cwd)) ?? Failure.from(error);
     const complaint = printableLines(`${name}: ${message}${hint ? `\n${hint}` : ''}`);
     report = { json: { error: { code, message, hint } }, complaint, exit: code };
   }

@@ -2,6 +2,7 @@ import type { SpawnSyncOptions } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { Exit, Failure, errnoOf } from '../failure.ts';
 import type { Checkout } from './checkout.ts';
+import { withStdin } from './stdin.ts';
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -33,13 +34,16 @@ export function gitEnvironment(checkout: Checkout): NodeJS.ProcessEnv {
 export function tryGit(checkout: Checkout, args: readonly string[], options: GitOptions = {}): GitResult {
   // Loaded on first use: most agent hooks start no git, and the module costs milliseconds.
   const { spawnSync } = process.getBuiltinModule('node:child_process');
-  const { error, status, stdout, stderr } = spawnSync('git', args, {
-    ...options,
-    cwd: checkout.root,
-    env: { ...gitEnvironment(checkout), ...options.env },
-    maxBuffer: Infinity,
-    windowsHide: true,
-  });
+  const { error, status, stdout, stderr } = withStdin(options, (stdin) =>
+    spawnSync('git', args, {
+      ...options,
+      ...stdin,
+      cwd: checkout.root,
+      env: { ...gitEnvironment(checkout), ...options.env },
+      maxBuffer: Infinity,
+      windowsHide: true,
+    }),
+  );
   if (errnoOf(error) === 'ENOENT') {
     throw new Failure(Exit.unavailable, `cannot run git in ${checkout.root}`, 'Install git 2.39 or later.');
   }

@@ -1,7 +1,8 @@
 import { simpleGit } from 'simple-git';
 import { Exit, Failure } from '../../failure.ts';
 import type { Checkout } from '../checkout.ts';
-import { gitEnvironment } from '../run.ts';
+import { gitBytes, gitEnvironment } from '../run.ts';
+import { canPipeInput } from '../stdin.ts';
 
 export const BATCH_SIZE = 250;
 
@@ -9,6 +10,8 @@ export const BATCH_SIZE = 250;
 export async function read(checkout: Checkout, args: string[], input?: string[]): Promise<string> {
   // simple-git leaves stdin open when there is nothing to write, and git would wait for ever.
   if (input?.length === 0) return '';
+  if (input && !canPipeInput())
+    return gitBytes(checkout, args, { input: `${input.join('\n')}\n` }).toString();
   const env = gitEnvironment(checkout);
   const git = simpleGit({
     baseDir: checkout.root,
