@@ -2,16 +2,20 @@
 # It never fails, since some clients take a failure for a denial.
 
 state=${0%/install/*}
+# Only Claude Code tells its process. For the others, anyone's call counts.
+if [ "$1" = claude ]; then client_pid=${CLAUDE_PID-}; else client_pid='*'; fi
 
 # An event that only closes shell calls has nothing to do while none is open.
 has_work() {
-  case ${CLAUDE_PID:+$1} in
-    if-foreground-call) set -- "$state/calls/$CLAUDE_PID"-fg-* ;;
-    if-any-call) set -- "$state/calls/$CLAUDE_PID"-* ;;
+  case ${client_pid:+$1} in
+    if-foreground-call) set -- "$state"/calls/$client_pid-fg-* ;;
+    if-any-call) set -- "$state"/calls/$client_pid-* ;;
     *) return 0 ;;
   esac
+  [ ! -e "$1" ] || return 0
   # A session that has worked in another repository may have a call open on that board.
-  [ -e "$1" ] || [ -e "$state/calls/.$CLAUDE_PID-abroad" ]
+  set -- "$state"/calls/.$client_pid-abroad
+  [ -e "$1" ]
 }
 
 # "majordomus doctor" asks for the answer that proves the program runs.

@@ -8,14 +8,27 @@ import { delimiter, join } from 'node:path';
 
 const scratch = mkdtempSync(join(tmpdir(), 'majordomus-demo-'));
 const cwd = join(scratch, 'site');
-for (const folder of ['bin', 'site/templates', 'site/static']) mkdirSync(join(scratch, folder), { recursive: true });
+for (const folder of ['bin', 'site/templates', 'site/static'])
+  mkdirSync(join(scratch, folder), { recursive: true });
 symlinkSync(join(import.meta.dirname, '../dist/majordomus.cjs'), join(scratch, 'bin/majordomus'));
-writeFileSync(join(scratch, '.gitconfig'), '[user]\nname = Demo\nemail = demo@example.com\n[init]\ndefaultBranch = main\n');
-const person = { HOME: scratch, PATH: [join(scratch, 'bin'), process.env.PATH].join(delimiter), GIT_CONFIG_NOSYSTEM: '1' };
+writeFileSync(
+  join(scratch, '.gitconfig'),
+  '[user]\nname = Demo\nemail = demo@example.com\n[init]\ndefaultBranch = main\n',
+);
+const person = {
+  HOME: scratch,
+  PATH: [join(scratch, 'bin'), process.env.PATH].join(delimiter),
+  GIT_CONFIG_NOSYSTEM: '1',
+};
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 
 function run(env, command, { succeeds = true, input } = {}) {
-  const { status, stdout } = spawnSync('sh', ['-c', `exec 2>&1; ${command}`], { cwd, env, input, encoding: 'utf8' });
+  const { status, stdout } = spawnSync('sh', ['-c', `exec 2>&1; ${command}`], {
+    cwd,
+    env,
+    input,
+    encoding: 'utf8',
+  });
   if ((status === 0) !== succeeds) throw new Error(`${command} exited ${status}:\n${stdout}`);
   return stdout;
 }
@@ -28,7 +41,8 @@ function startAgent(session_id) {
   // It ends with this script, when its input closes.
   const client = spawn('cat', { stdio: ['pipe', 'ignore', 'ignore'] });
   const env = { ...person, CLAUDE_CODE_SESSION_ID: session_id, CLAUDE_PID: String(client.pid) };
-  const hook = (fields) => run(env, 'majordomus hook claude', { input: JSON.stringify({ session_id, cwd, ...fields }) });
+  const hook = (fields) =>
+    run(env, 'majordomus hook claude', { input: JSON.stringify({ session_id, cwd, ...fields }) });
   hook({ hook_event_name: 'SessionStart' });
   return {
     bash(command, options) {
@@ -44,7 +58,10 @@ function startAgent(session_id) {
 const say = (text) => console.log(`\n# ${text}`);
 const type = (command) => show('you', command, run(person, command));
 
-run(person, `echo '<div class="card">' > templates/home.html; echo '.card {}' > static/site.css; git init -q; git add -A; git commit -qm Start; majordomus init`);
+run(
+  person,
+  `echo '<div class="card">' > templates/home.html; echo '.card {}' > static/site.css; git init -q; git add -A; git commit -qm Start; majordomus init`,
+);
 const [first, second] = [startAgent('3f2a'), startAgent('9c41')];
 
 say('Two agents share one checkout. One is halfway through a rename, and has announced nothing.');

@@ -3,15 +3,19 @@ import { Exit, Failure } from '../failure.ts';
 import { parseObject } from '../state/json-lines.ts';
 import { printable } from '../text/printable.ts';
 import { claude } from './claude.ts';
-import type { Adapter } from './event.ts';
+import { codex } from './codex.ts';
+import { cursor, cursorThroughClaude } from './cursor.ts';
+import type { Adapter, Fields } from './event.ts';
+import { gemini } from './gemini.ts';
 import { handle } from './handle.ts';
+import { neutral } from './neutral.ts';
 
-const ADAPTERS = new Map<string, Adapter>([['claude', claude]]);
+const ADAPTERS = new Map<string, Adapter>(Object.entries({ claude, codex, gemini, cursor, event: neutral }));
 
 /** Answers one payload on stdin. Whatever goes wrong, the agent's turn goes on. */
 export async function runAgentHook(name: string): Promise<void> {
-  const adapter = ADAPTERS.get(name);
-  if (!adapter) {
+  const named = ADAPTERS.get(name);
+  if (!named) {
     throw new Failure(
       Exit.usage,
       `there is no hook "${name}"`,
@@ -19,11 +23,16 @@ export async function runAgentHook(name: string): Promise<void> {
     );
   }
   try {
-    const payload = parseObject<Record<string, unknown>>(new TextDecoder().decode(readFileSync(0)));
+    const payload = parseObject<Fields>(new TextDecoder().decode(readFileSync(0)));
+    if (!payload && named.strict) throw new Failure(Exit.usage, 'the event on stdin must be one JSON object');
+    const adapter = named === claude && payload?.cursor_version ? cursorThroughClaude : named;
     const event = payload && adapter.read(payload);
+    // Gemini's shell switches git's hooks off for a client that is started in it too.
+    if (event?.kind === 'before-shell' && process.env.GEMINI_CLI) event.gitHooksOff = true;
     const answer = event && adapter.answer(payload, await handle(event));
     if (answer) writeSync(1, `${JSON.stringify(answer)}\n`);
   } catch (error) {
+    if (named.strict) throw error;
     writeSync(2, `majordomus: ${printable(Failure.from(error).message)}\n`);
   }
 }

@@ -1,9 +1,8 @@
 import { resolve } from 'node:path';
 import { readText } from '../state/files.ts';
 import { parseObject } from '../state/json-lines.ts';
-import { type Adapter, type FileEdit, type Happened, fieldsIn, textOf } from './event.ts';
-
-type Fields = Record<string, unknown>;
+import { type Adapter, type Fields, type Happened, effectOf, fieldsIn, textOf } from './event.ts';
+import { claudeSession } from './sessions.ts';
 
 const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
 
@@ -12,7 +11,7 @@ export const claude: Adapter = {
     const id = textOf(payload.session_id);
     const cwd = textOf(payload.cwd) ?? process.cwd();
     const happened = happenedIn(payload, cwd);
-    const session = id && { client: 'claude', id, pid: Number(process.env.CLAUDE_PID) || undefined };
+    const session = id && claudeSession(id);
     return session && happened
       ? { ...happened, session, cwd, project: process.env.CLAUDE_PROJECT_DIR }
       : undefined;
@@ -44,7 +43,12 @@ function happenedIn(payload: Fields, cwd: string): Happened | undefined {
       const going =
         Array.isArray(tasks) &&
         tasks.filter((task) => !/^(completed|failed|killed)$/.test(String(fieldsIn(task).status)));
-      return { kind: 'turn-end', agent: textOf(payload.agent_id), running: idsIn(going, 'id') };
+      const running = idsIn(going, 'id');
+      return {
+        kind: 'turn-end',
+        agent: textOf(payload.agent_id),
+        isRunning: running && ((id) => running.includes(id)),
+      };
     }
     case 'PreToolUse':
     case 'PostToolUse':
@@ -93,16 +97,4 @@ function othersRunAfterTools(cwd: string): boolean {
       Object.values(fieldsIn(enabledPlugins)).includes(true)
     );
   });
-}
-
-function effectOf({
-  content,
-  old_string: old,
-  new_string: replacement,
-  replace_all: all,
-}: Fields): FileEdit['apply'] {
-  if (typeof content === 'string') return () => content;
-  if (typeof old !== 'string' || typeof replacement !== 'string') return undefined;
-  return (text) =>
-    all === true ? text.replaceAll(old, () => replacement) : text.replace(old, () => replacement);
 }

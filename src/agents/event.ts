@@ -1,6 +1,8 @@
 // What every client's hooks come down to.
 import type { Session } from '../board/peers/identity.ts';
 
+export type Fields = Record<string, unknown>;
+
 export interface FileEdit {
   /** Absolute. */
   file: string;
@@ -14,8 +16,8 @@ export interface FileEdit {
 export type Happened =
   | { kind: 'session-start' }
   | { kind: 'session-end' }
-  /** `finished` lists background commands that have ended, by call. */
-  | { kind: 'prompt'; finished: string[] }
+  /** `finished` lists background commands that have ended, by call. `newTurn`: the last turn is over, though it may not have said so. */
+  | { kind: 'prompt'; finished: string[]; newTurn?: boolean }
   | { kind: 'before-edit'; call: string; agent?: string; edits: FileEdit[] }
   /** `lingers`: the user's own hooks, such as a formatter, may still write the files until the call is over. */
   | {
@@ -39,14 +41,16 @@ export type Happened =
   | { kind: 'after-shell'; call: string; command: string; duration?: number; background?: string }
   /** These calls are over. One that had no "after" was denied. */
   | { kind: 'calls-over'; calls: string[] }
-  /** `running` lists the background commands that go on, by the client's id, if it tells. */
-  | { kind: 'turn-end'; agent?: string; running?: string[] };
+  /** `isRunning` says whether a background command goes on, by the client's id, if it tells. */
+  | { kind: 'turn-end'; agent?: string; isRunning?(task: string): boolean };
 
 export type AgentEvent = Happened & {
   session: Session;
   cwd: string;
   /** Where the session was started. Its shell may have left the repository since. */
   project?: string;
+  /** The client shows the agent no context from this event. */
+  deaf?: boolean;
 };
 
 export interface Reply {
@@ -57,16 +61,31 @@ export interface Reply {
 }
 
 export interface Adapter {
+  /** Trouble is an error with an exit code, which a coding client might take for a denial. */
+  strict?: boolean;
   /** Undefined for a payload that means nothing to us. */
-  read(payload: Record<string, unknown>): AgentEvent | undefined;
+  read(payload: Fields): AgentEvent | undefined;
   /** The JSON for the client, if there is anything to say. */
-  answer(payload: Record<string, unknown>, reply: Reply): object | undefined;
+  answer(payload: Fields, reply: Reply): object | undefined;
 }
 
 export function textOf(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
-export function fieldsIn(value: unknown): Record<string, unknown> {
-  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
+export function fieldsIn(value: unknown): Fields {
+  return typeof value === 'object' && value !== null ? (value as Fields) : {};
+}
+
+/** What an edit tool's input does to a file's text. */
+export function effectOf({
+  content,
+  old_string: old,
+  new_string: replacement,
+  replace_all: all,
+}: Fields): FileEdit['apply'] {
+  if (typeof content === 'string') return () => content;
+  if (typeof old !== 'string' || typeof replacement !== 'string') return undefined;
+  return (text) =>
+    all === true ? text.replaceAll(old, () => replacement) : text.replace(old, () => replacement);
 }

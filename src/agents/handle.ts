@@ -10,7 +10,7 @@ import { DEFAULTS, loadConfig } from '../config/config.ts';
 import { Failure } from '../failure.ts';
 import { type Checkout, findCheckout, isSubmodule, realFolder } from '../git/checkout.ts';
 import { mendHooks } from '../install/mend.ts';
-import { collect, showLetter } from '../mail/mail.ts';
+import { collect, send, showLetter } from '../mail/mail.ts';
 import type { Effect } from '../shell/effect.ts';
 import { printable } from '../text/printable.ts';
 import { noteAbroad } from './abroad.ts';
@@ -48,14 +48,22 @@ export async function handle(event: AgentEvent): Promise<Reply> {
     noteAbroad(event, checkout);
     const board = await open(checkout);
     const { config } = board;
-    context.push(...withNotices(board, event, () => act(board, event, effect)));
+    const lines = withNotices(board, event, () => act(board, event, effect));
+    if (event.deaf) sayLater(board, lines);
+    else context.push(...lines);
     if (!event.kind.startsWith('before-') && effect?.writes !== 'nothing') await publishSoon(board);
-    if (event.kind === 'turn-end' || event.kind === 'calls-over' || !board.me.peer?.live) continue;
+    if (event.deaf || event.kind === 'turn-end' || event.kind === 'calls-over' || !board.me.peer?.live)
+      continue;
     context.push(...mailFor(board));
     for (const warning of config.warnings)
       if (firstTelling(board, warning)) context.push(`majordomus: ${printable(warning)}`);
   }
   return { context: context.join('\n') || undefined };
+}
+
+function sayLater({ checkout, me }: Board, lines: string[]): void {
+  for (const line of lines.flatMap((each) => each.split('\n')))
+    send(checkout, me.name, { text: line.replace(/^majordomus: /, '') });
 }
 
 /** The letters to the session, also under the names that it has taken with `--as`. */

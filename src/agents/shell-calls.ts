@@ -94,14 +94,14 @@ export function closeCalls(board: Board, event: AgentEvent): void {
 function isOver(call: Call, task: string | undefined, event: AgentEvent): boolean {
   switch (event.kind) {
     case 'prompt':
-      return event.finished.includes(call.id);
+      return event.finished.includes(call.id) || (event.newTurn === true && !task);
     case 'before-edit':
     case 'before-shell':
       return call.kind === 'shell' && call.lingering === true && call.agent === event.agent;
     case 'calls-over':
       return !task && event.calls.includes(call.id);
     case 'turn-end':
-      return task ? event.running?.includes(task) === false : call.agent === event.agent;
+      return task ? event.isRunning?.(task) === false : call.agent === event.agent;
     default:
       return event.kind === 'session-end';
   }

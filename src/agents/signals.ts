@@ -1,12 +1,7 @@
 import { type Session, type Signals, checkPeerName } from '../board/peers/identity.ts';
 import { inspectProcess } from '../board/peers/process.ts';
 import { Exit, Failure } from '../failure.ts';
-
-/** The agent session that this process runs in, as its shell's variables tell. */
-function surroundingSession(): Session | undefined {
-  const { CLAUDE_CODE_SESSION_ID: id, CLAUDE_PID: pid } = process.env;
-  return id ? { client: 'claude', id, pid: Number(pid) || undefined } : undefined;
-}
+import { surroundingSession } from './sessions.ts';
 
 /** Who is calling. A hook knows its session from its payload. */
 export function signalsOf({

@@ -10,12 +10,17 @@ export const init = defineCommand({
   summary: "Install the git hooks and the agents' hooks beside whatever is there",
   examples: [
     ['init', 'Guard this repository and its worktrees'],
+    ['init --agents claude,codex', 'Set up these clients, not those that it finds'],
     ['init --shared', "Put the agents' hooks in the team's settings, to be committed"],
     ['init --sync shop', 'Also share the board with other machines, through Nextcloud'],
     ['init --auto', 'For a "prepare" script in package.json'],
   ],
   options: (parser) =>
     parser
+      .option('agents', {
+        ...VALUE,
+        describe: 'The clients to set up, with commas: claude, codex, gemini, cursor',
+      })
       .option('shared', { type: 'boolean', describe: "Write the agents' hooks to the team's settings" })
       .option('user', {
         type: 'boolean',
@@ -30,14 +35,18 @@ export const init = defineCommand({
         type: 'boolean',
         describe: 'Do nothing in CI or without a repository, and never fail',
       }),
-  async run(call, { shared, user, auto, sync }) {
+  async run(call, { agents: asked, shared, user, auto, sync }) {
     const { findCheckout, requireCheckout } = await import('../git/checkout.ts');
     const { install, installForUser, whySkipped } = await import('../install/install.ts');
+    const { clientsFound, clientsNamed } = await import('../install/choose-clients.ts');
+    const clients = asked === undefined ? clientsFound(findCheckout(call.cwd)) : clientsNamed(asked);
     const audiences: Audience[] = [
       ...(shared ? ['shared' as const] : []),
       ...(user ? ['user' as const] : []),
     ];
-    const agents = { claude: audiences.length > 0 ? audiences : ['local' as const] };
+    const agents = Object.fromEntries(
+      clients.map(({ name }) => [name, audiences.length > 0 ? audiences : ['local' as const]]),
+    );
     const run = (): Report => {
       const checkout = requireCheckout(call.cwd);
       const installed = install(checkout, call.cwd, agents);
@@ -111,6 +120,7 @@ function textOf({ root }: Checkout, { changed, gitHooks, settings }: Installed):
   for (const { file } of written.filter(({ audience }) => audience === 'shared')) {
     lines.push(`Commit ${shown(file)}. It does nothing for anyone who has not run "majordomus init".`);
   }
+  lines.push(...new Set(written.flatMap(({ client }) => client.consent ?? [])));
   if (written.length > 0)
     lines.push('Agent sessions that are already open may need a restart to be watched.');
   return lines.join('\n');

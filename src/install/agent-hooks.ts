@@ -44,11 +44,16 @@ export function isCommitted({ client, audience, checkout }: SettingsTarget): boo
 
 export function placeAgentHooks(target: SettingsTarget, record: InstallRecord): boolean {
   const { client, audience, checkout, file } = target;
-  if (audience === 'shared') addOnce(record.sharedFiles, recorded(checkout, file));
+  if (audience === 'shared') {
+    addOnce(record.sharedFiles, recorded(checkout, file));
+    // For most clients, this is the file that a plain `init` has hidden from git.
+    stopExcluding([checkout], (path) => path !== client.sharedFile);
+  }
   if (!existsSync(file)) {
     addOnce(record.created, recorded(checkout, file));
     const path = pathWithin(checkout, file);
-    if (audience === 'local' && path && !isIgnored(checkout, path)) exclude(checkout, path);
+    const forTheTeam = path === client.sharedFile && record.agents[client.name]?.includes('shared');
+    if (audience === 'local' && path && !forTheTeam && !isIgnored(checkout, path)) exclude(checkout, path);
   }
   return !hasEveryEntry(file, client) && addEntries(file, client);
 }
@@ -64,10 +69,12 @@ function exclude(checkout: Checkout, path: string): void {
 }
 
 /** Takes our lines out of git's exclude file, but for files that others have since put their settings in. */
-export function stopExcluding(checkouts: [Checkout, ...Checkout[]]): void {
+export function stopExcluding(
+  checkouts: [Checkout, ...Checkout[]],
+  inUse = (path: string): boolean => checkouts.some(({ root }) => existsSync(join(root, path))),
+): void {
   const file = excludeFile(checkouts[0]);
   const text = readText(file);
-  const inUse = (path: string): boolean => checkouts.some(({ root }) => existsSync(join(root, path)));
   const ours = new RegExp(`${EXCLUDE_NOTE}/(.*)\n`, 'g');
   if (text)
     writeIfChanged(

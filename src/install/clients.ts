@@ -1,5 +1,4 @@
 // Each coding client's hook settings, as data.
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 
 /** One entry in a client's list for an event. */
@@ -18,6 +17,10 @@ export interface Client {
   userFile(): string;
   /** Whether, in a linked worktree, the client also reads the main checkout's local file. */
   readsMainCheckout?: boolean;
+  /** Its programs, by which `init` finds it. */
+  programs: string[];
+  /** What its user has to do before it runs our hooks. */
+  consent?: string;
   /** Whether the client accepts comments in its JSON. */
   readsComments?: boolean;
   /** Top-level keys that a file needs beside `hooks`. */
@@ -40,33 +43,124 @@ export function launch(...words: string[]): string {
   return `${find}; [ -f "$f" ] && exec /bin/sh "$f" ${words.join(' ')}; cat >/dev/null`;
 }
 
+/** For a client that hands the line to the user's own shell, which may be fish. */
+function portable(...words: string[]): string {
+  return `/bin/sh -c '${launch(...words)}'`;
+}
+
+const home = (): string => process.getBuiltinModule('node:os').homedir();
+
+function entry(event: string, matcher: string | undefined, hook: object): HookEntry {
+  return { event, value: { ...(matcher && { matcher }), hooks: [{ type: 'command', ...hook }] } };
+}
+
 const EDITS = 'Write|Edit|MultiEdit|NotebookEdit';
 
 function claudeEntry(event: string, matcher?: string, ...condition: string[]): HookEntry {
-  const hooks = [{ type: 'command', command: launch('claude', ...condition), timeout: 60 }];
-  return { event, value: { ...(matcher && { matcher }), hooks } };
+  return entry(event, matcher, { command: launch('claude', ...condition), timeout: 60 });
 }
 
-export const CLIENTS: Client[] = [
-  {
-    name: 'claude',
-    title: 'Claude Code',
-    localFile: '.claude/settings.local.json',
-    sharedFile: '.claude/settings.json',
-    readsMainCheckout: true,
-    userFile: () => join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'settings.json'),
-    entries: [
-      claudeEntry('SessionStart'),
-      claudeEntry('UserPromptSubmit'),
-      claudeEntry('PreToolUse', `${EDITS}|Bash`),
-      ...['PostToolUse', 'PostToolUseFailure'].flatMap((event) => [
-        claudeEntry(event, EDITS),
-        claudeEntry(event, 'Bash', 'if-foreground-call'),
-      ]),
-      claudeEntry('PostToolBatch', undefined, 'if-foreground-call'),
-      claudeEntry('SubagentStop', undefined, 'if-foreground-call'),
-      claudeEntry('Stop', undefined, 'if-any-call'),
-      claudeEntry('SessionEnd'),
-    ],
-  },
-];
+const CLAUDE: Client = {
+  name: 'claude',
+  title: 'Claude Code',
+  localFile: '.claude/settings.local.json',
+  sharedFile: '.claude/settings.json',
+  userFile: () => join(process.env.CLAUDE_CONFIG_DIR || join(home(), '.claude'), 'settings.json'),
+  programs: ['claude'],
+  readsMainCheckout: true,
+  entries: [
+    claudeEntry('SessionStart'),
+    claudeEntry('UserPromptSubmit'),
+    claudeEntry('PreToolUse', `${EDITS}|Bash`),
+    ...['PostToolUse', 'PostToolUseFailure'].flatMap((event) => [
+      claudeEntry(event, EDITS),
+      claudeEntry(event, 'Bash', 'if-foreground-call'),
+    ]),
+    claudeEntry('PostToolBatch', undefined, 'if-foreground-call'),
+    claudeEntry('SubagentStop', undefined, 'if-foreground-call'),
+    claudeEntry('Stop', undefined, 'if-any-call'),
+    claudeEntry('SessionEnd'),
+  ],
+};
+
+function codexEntry(event: string, matcher?: string, ...condition: string[]): HookEntry {
+  // Codex gives these two no more than three seconds.
+  const timeout = event === 'SessionEnd' || event === 'Interrupt' ? 3 : 60;
+  return entry(event, matcher, { command: portable('codex', ...condition), timeout });
+}
+
+const CODEX: Client = {
+  name: 'codex',
+  title: 'Codex CLI',
+  localFile: '.codex/hooks.json',
+  sharedFile: '.codex/hooks.json',
+  userFile: () => join(process.env.CODEX_HOME || join(home(), '.codex'), 'hooks.json'),
+  programs: ['codex'],
+  readsMainCheckout: true,
+  consent: 'Codex skips hooks until you trust them: start it here and open /hooks.',
+  entries: [
+    codexEntry('SessionStart'),
+    codexEntry('UserPromptSubmit'),
+    codexEntry('PreToolUse', 'apply_patch|Bash'),
+    codexEntry('PostToolUse', 'apply_patch'),
+    codexEntry('PostToolUse', 'Bash', 'if-foreground-call'),
+    ...['SubagentStop', 'Stop', 'Interrupt'].map((event) => codexEntry(event, undefined, 'if-any-call')),
+    codexEntry('SessionEnd'),
+  ],
+};
+
+function geminiEntry(event: string, matcher?: string, ...condition: string[]): HookEntry {
+  // Without a name, Gemini shows the whole command while it runs. It counts milliseconds.
+  return entry(event, matcher, {
+    name: 'majordomus',
+    command: launch('gemini', ...condition),
+    timeout: 60_000,
+  });
+}
+
+const GEMINI: Client = {
+  name: 'gemini',
+  title: 'Gemini CLI',
+  localFile: '.gemini/settings.json',
+  sharedFile: '.gemini/settings.json',
+  userFile: () => join(process.env.GEMINI_CLI_HOME || home(), '.gemini', 'settings.json'),
+  programs: ['gemini'],
+  consent: 'Gemini runs hooks only in a folder that you have trusted.',
+  readsComments: true,
+  entries: [
+    geminiEntry('SessionStart'),
+    geminiEntry('BeforeAgent'),
+    ...['BeforeTool', 'AfterTool'].map((event) =>
+      geminiEntry(event, '^(write_file|replace|run_shell_command)$'),
+    ),
+    geminiEntry('AfterAgent', undefined, 'if-any-call'),
+    geminiEntry('SessionEnd'),
+  ],
+};
+
+function cursorEntry(event: string, matcher?: string, ...condition: string[]): HookEntry {
+  return {
+    event,
+    value: { command: portable('cursor', ...condition), ...(matcher && { matcher }), timeout: 60 },
+  };
+}
+
+export const CURSOR: Client = {
+  name: 'cursor',
+  title: 'Cursor',
+  localFile: '.cursor/hooks.json',
+  sharedFile: '.cursor/hooks.json',
+  userFile: () => join(home(), '.cursor', 'hooks.json'),
+  programs: ['cursor', 'cursor-agent'],
+  required: { version: 1 },
+  entries: [
+    cursorEntry('sessionStart'),
+    ...['preToolUse', 'postToolUse', 'postToolUseFailure'].map((event) =>
+      cursorEntry(event, '^(Write|Delete|Shell)$'),
+    ),
+    cursorEntry('stop', undefined, 'if-any-call'),
+    cursorEntry('sessionEnd'),
+  ],
+};
+
+export const CLIENTS = [CLAUDE, CODEX, GEMINI, CURSOR];

@@ -9,13 +9,15 @@ import { gitEnvironment } from '../git/run.ts';
 import { storedSettings } from '../git/settings.ts';
 import { allCheckouts } from '../git/worktrees.ts';
 import { uniqueWord } from '../state/files.ts';
+import { cannotWrite, isReadOnly } from '../state/read-only.ts';
 import { settingsTarget } from './agent-hooks.ts';
 import { CLIENTS, type Client, launch } from './clients.ts';
 import { hasOurLines } from './hook-file.ts';
 import { activeFolder } from './hooks-folder.ts';
+import { obstacleTo } from './obstacles.ts';
 import { hasConfigHook } from './other-hooks.ts';
 import { DEFAULT_AGENTS, readRecord } from './record.ts';
-import { hasEveryEntry, readSettings } from './settings-file.ts';
+import { hasEveryEntry } from './settings-file.ts';
 
 /** `fixable`: installing again mends it. */
 type Finding = { ok: true; detail: string } | { ok: false; detail: string; fixable: boolean };
@@ -25,6 +27,8 @@ const good = (detail: string): Finding => ({ ok: true, detail });
 const bad = (detail: string, fixable = true): Finding => ({ ok: false, detail, fixable });
 
 export async function examine(checkout: Checkout): Promise<Check[]> {
+  // Even a trial ref update takes a lock.
+  if (isReadOnly(checkout)) throw cannotWrite(checkout);
   const agents = readRecord(checkout)?.agents ?? DEFAULT_AGENTS;
   const checks: Check[] = [];
   const check = async (
@@ -94,16 +98,15 @@ function agentIsWatched(checkout: Checkout, client: Client): Finding {
     (audience) => settingsTarget(checkout, client, audience).file,
   );
   if (client.readsMainCheckout) files.push(join(dirname(checkout.commonDir), client.localFile));
-  const decisive = files.find((file) => 'disableAllHooks' in readSettings(file));
-  if (decisive && readSettings(decisive).disableAllHooks === true)
-    return bad(`${decisive} sets disableAllHooks`, false);
   const file = files.find((each) => hasEveryEntry(each, client));
   if (!file) return bad(`${client.title} is not watched: its hooks are missing or out of date`);
+  const obstacle = obstacleTo(client, files);
+  if (obstacle) return bad(obstacle, false);
   const trouble = probe((env) => {
     const { stderr } = spawnSync('sh', ['-c', launch(client.name)], {
       cwd: checkout.root,
       env: { ...gitEnvironment(checkout), ...env, CLAUDE_PROJECT_DIR: checkout.root },
-      input: '',
+      stdio: ['ignore', 'pipe', 'pipe'],
       encoding: 'utf8',
     });
     return { ok: false, stderr: stderr ?? '' };

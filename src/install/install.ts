@@ -14,7 +14,7 @@ import {
   readRecord,
   saveRecord,
 } from './record.ts';
-import { addEntries, withEntries } from './settings-file.ts';
+import { addEntries, hasAnyEntry, withEntries } from './settings-file.ts';
 
 export interface Installed {
   changed: boolean;
@@ -42,10 +42,14 @@ export function install(checkout: Checkout, cwd: string, agents: InstallRecord['
     const settings = writable.map((target) => ({ ...target, changed: placeAgentHooks(target, record) }));
     const gitHooks = placeEverywhere(checkouts, record);
     const changed = copied || [...gitHooks, ...settings].some((part) => part.changed);
-    return { changed, gitHooks, settings, skipped };
+    return { changed, gitHooks, settings, skipped: skipped.filter(lacksHooks) };
   } finally {
     saveRecord(checkout, record);
   }
+}
+
+function lacksHooks({ file, client }: SettingsTarget): boolean {
+  return !hasAnyEntry(file) && !hasAnyEntry(client.userFile());
 }
 
 /** Needs no repository. Gives the files that now hold the hooks. */

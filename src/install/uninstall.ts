@@ -4,7 +4,7 @@ import type { Checkout } from '../git/checkout.ts';
 import { storedSettings } from '../git/settings.ts';
 import { allCheckouts } from '../git/worktrees.ts';
 import { listFolder } from '../state/files.ts';
-import { settingsTarget, stopExcluding } from './agent-hooks.ts';
+import { isCommitted, settingsTarget, stopExcluding } from './agent-hooks.ts';
 import { CLIENTS } from './clients.ts';
 import { removeGitHooks } from './git-hooks.ts';
 import { activeFolder, removeForwarders, restoreHooksPath } from './hooks-folder.ts';
@@ -28,7 +28,9 @@ export function uninstall(checkout: Checkout, { shared = false, purge = false })
       const team = settingsTarget(each, client, 'shared');
       const asked =
         record.sharedFiles.includes(recorded(checkout, team.file)) || (shared && each === checkout);
-      return [settingsTarget(each, client, 'local'), ...(asked ? [team] : [])];
+      const local = settingsTarget(each, client, 'local');
+      if (local.file !== team.file) return asked ? [local, team] : [local];
+      return asked || !isCommitted(local) ? [team] : [];
     }),
   ).filter(({ file }) => hasAnyEntry(file));
   for (const { file } of targets) readSettings(file);

@@ -11,6 +11,10 @@ export interface Session {
   pid?: number;
   /** That process hosts other sessions too, so it does not tell them apart. */
   sharesProcess?: boolean;
+  /** The caller's own id, where a subagent has one. Its shell knows no other. */
+  subagent?: string;
+  /** Only the client is known, not which of its sessions this is. */
+  anonymous?: boolean;
 }
 
 /** What tells who is calling. */
@@ -68,6 +72,11 @@ export function machineName(): string {
 
 export const sessionKey = ({ client, id }: Session): string => `${client}:${id}`;
 
+/** Every key that the session's peer can be found by. */
+export function sessionKeys(session: Session): string[] {
+  return [session.subagent ?? [], session.id].flat().map((id) => sessionKey({ ...session, id }));
+}
+
 /** `intent` is given when the caller announces one: a second terminal with a task of its own is a second peer. */
 export function identify(peers: readonly Peer[], signals: Signals, intent?: string): Caller {
   const { name, session } = signals;
@@ -102,6 +111,10 @@ function findSessionPeer(
   process: Signals['process'],
 ): Peer | undefined {
   const agents = peers.filter((peer) => peer.kind === 'session');
+  if (session.anonymous) {
+    const ofClient = agents.filter(({ live, asked }) => live && asked.startsWith(`${session.client}-`));
+    if (ofClient.length === 1) return ofClient[0];
+  }
   const byId = agents.find((peer) => peer.sessions.includes(sessionKey(session)));
   const byProcess = session.sharesProcess ? undefined : agents.find((peer) => runs(peer, process));
   return byId ?? byProcess ?? peers.find(isLost(toPeerName(`${session.client}-${tagOf(session)}`)));

@@ -1,8 +1,9 @@
 // Everything that the caller writes into its own journal. Each function keeps the board in memory up to date too.
 import { logSightings } from '../../snapshots/log.ts';
 import { tick } from '../../state/clock.ts';
+import { isReadOnly } from '../../state/read-only.ts';
 import { type Board, reread } from '../board.ts';
-import { identify, sessionKey } from './identity.ts';
+import { identify, sessionKeys } from './identity.ts';
 import { appendToJournal, compactJournal, createJournal, journalFile, touchJournal } from './journal.ts';
 import { type Peer, REMEMBERED, condense, currentCheckout, recall } from './peer.ts';
 import { inspectProcess, isRunning, sameProcess } from './process.ts';
@@ -30,7 +31,7 @@ export function join(board: Board, declared: Partial<Profile> = {}): Peer {
     const record: JournalRecord = { t: 'peer', v: FORMAT, ...Object.fromEntries(changes) };
     const file = journalFile(board.checkout, me.name);
     if (me.peer && changes.length > 0) appendToJournal(file, [record]);
-    else if (me.peer) touchJournal(file);
+    else if (me.peer) touch(board);
     else if (createJournal(file, [record])) board.peers.push(peer);
     else {
       // Another process took the name first. It may be another hook of this same peer.
@@ -52,8 +53,11 @@ function arrival({ checkout, me, signals }: Board, peer: Peer): Partial<Profile>
   const profile: Partial<Profile> = { asked: me.asked, leftAt: null };
   if (!me.peer || peer.journalLength === Infinity) profile.kind = me.kind;
   if (currentCheckout(peer) !== checkout.root) profile.checkouts = { ...others, [checkout.root]: joinedAt };
-  if (session && !peer.sessions.includes(sessionKey(session))) {
-    profile.sessions = [...peer.sessions, sessionKey(session)].slice(-REMEMBERED_SESSIONS);
+  const keys = session && !(session.anonymous && me.watched) ? sessionKeys(session) : [];
+  if (keys.some((key) => !peer.sessions.includes(key))) {
+    profile.sessions = [...peer.sessions.filter((key) => !keys.includes(key)), ...keys].slice(
+      -REMEMBERED_SESSIONS,
+    );
   }
   if (typeof own === 'object' && !peer.processes.some((id) => sameProcess(id, own))) {
     profile.processes = [own, ...peer.processes.filter((id) => isRunning(id) !== false)];
@@ -63,8 +67,12 @@ function arrival({ checkout, me, signals }: Board, peer: Peer): Partial<Profile>
 }
 
 /** Extends the lease of a caller that is live. It makes nobody join. */
-export function renew({ checkout, me }: Board): void {
-  if (me.peer?.live) touchJournal(journalFile(checkout, me.name));
+export function renew(board: Board): void {
+  if (board.me.peer?.live) touch(board);
+}
+
+function touch({ checkout, me }: Board): void {
+  if (!isReadOnly(checkout)) touchJournal(journalFile(checkout, me.name));
 }
 
 export function remember({ checkout, me }: Board, records: readonly JournalRecord[]): void {

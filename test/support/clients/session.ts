@@ -11,13 +11,16 @@ export interface ToolCall {
   steps?: ToolCall[];
 }
 
-/** Runs a model of this folder, and the client that it starts, with loopback as their only network. */
-export async function startSession(terminal: Terminal, model: string, words: string[]) {
+export function withLoopbackOnly(terminal: Terminal, program: string[]) {
   // Without root, a network namespace needs a user namespace too. There is no fallback to the real network.
   const unshare = process.getuid!() === 0 ? '-n' : '-rn';
   const loopbackUp = 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"';
-  const program = [process.execPath, join(import.meta.dirname, model), ...words];
-  const running = terminal.start('unshare', [unshare, 'sh', '-c', loopbackUp, 'sh', ...program]);
+  return terminal.start('unshare', [unshare, 'sh', '-c', loopbackUp, 'sh', ...program]);
+}
+
+/** Runs a model of this folder, and the client that it starts, with loopback as their only network. */
+export async function startSession(terminal: Terminal, model: string, words: string[]) {
+  const running = withLoopbackOnly(terminal, [process.execPath, join(import.meta.dirname, model), ...words]);
   const lines = createInterface({ input: running.child.stdout })[Symbol.asyncIterator]();
   /** All that hooks have put into the model's context. */
   const context: string[] = [];

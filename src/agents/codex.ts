@@ -1,0 +1,56 @@
+import { resolve } from 'node:path';
+import { claude } from './claude.ts';
+import { type Adapter, type Fields, type Happened, fieldsIn, textOf } from './event.ts';
+import { codexSession } from './sessions.ts';
+
+const PATCHED_FILE = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)/gm;
+const PATCH_IN_SHELL = /^\s*(?:cd \S+ && )?apply_patch <<\s*['"]?(\w+)['"]?\n(?:(?!\1\n).*\n)*\1\s*$/;
+
+export const codex: Adapter = {
+  read(payload) {
+    const id = textOf(payload.session_id);
+    const cwd = textOf(payload.cwd) ?? process.cwd();
+    const happened = happenedIn(payload, cwd);
+    // A hook runs where the session started, while `cwd` is the tool call's own.
+    return id && happened
+      ? { ...happened, session: codexSession(id), cwd, project: process.cwd() }
+      : undefined;
+  },
+  answer: claude.answer,
+};
+
+function happenedIn(payload: Fields, cwd: string): Happened | undefined {
+  switch (payload.hook_event_name) {
+    case 'SessionStart':
+      return { kind: 'session-start' };
+    case 'SessionEnd':
+      return { kind: 'session-end' };
+    case 'UserPromptSubmit':
+      return { kind: 'prompt', finished: [] };
+    case 'Stop':
+    case 'SubagentStop':
+    case 'Interrupt':
+      return { kind: 'turn-end', agent: textOf(payload.agent_id) };
+    case 'PreToolUse':
+    case 'PostToolUse':
+      return toolCallIn(payload, cwd);
+    default:
+      return undefined;
+  }
+}
+
+function toolCallIn(payload: Fields, cwd: string): Happened | undefined {
+  const before = payload.hook_event_name === 'PreToolUse';
+  const agent = textOf(payload.agent_id);
+  const command = textOf(fieldsIn(payload.tool_input).command);
+  const call = textOf(payload.tool_use_id) ?? command;
+  if (!command || !call) return undefined;
+  if (payload.tool_name === 'apply_patch') {
+    const files = new Set([...command.matchAll(PATCHED_FILE)].map(([, file = '']) => resolve(cwd, file)));
+    const edits = [...files].map((file) => ({ file }));
+    return before ? { kind: 'before-edit', call, agent, edits } : { kind: 'after-edit', call, edits };
+  }
+  // Codex turns such a command into a patch with events of its own, and never reports the command's end.
+  if (payload.tool_name !== 'Bash' || PATCH_IN_SHELL.test(command)) return undefined;
+  return before ? { kind: 'before-shell', call, agent, command } : { kind: 'after-shell', call, command };
+}

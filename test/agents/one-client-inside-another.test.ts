@@ -1,0 +1,45 @@
+// Each client here is a Node script with the client's name, which sets its variables and runs the next.
+import assert from 'node:assert/strict';
+import { guarded } from '../support/peers.ts';
+import type { Terminal } from '../support/sandbox.ts';
+import { test } from '../support/test.ts';
+
+const VARIABLES = {
+  claude: "CLAUDE_CODE_SESSION_ID: 'aaaa', CLAUDE_PID: process.pid",
+  codex: "CODEX_SESSION_ID: 'bbbb'",
+  gemini: "GEMINI_CLI: '1'",
+  'cursor-agent': "CURSOR_CONVERSATION_ID: 'cccc'",
+  mytool: "MAJORDOMUS_SESSION: 'mytool:dddd', MAJORDOMUS_SESSION_PID: process.pid",
+};
+
+function callerInside(terminal: Terminal, clients: string[]) {
+  for (const name of clients) {
+    const options = `{ stdio: 'inherit', env: { ...process.env, ${VARIABLES[name]} } }`;
+    const script = `require('node:child_process').spawnSync(process.argv[2], process.argv.slice(3), ${options});`;
+    terminal.write(`../clients/${name}`, `#!/usr/bin/env node\n${script}\n`, 0o755);
+  }
+  const [first, ...rest] = clients.map((name) => terminal.path(`../clients/${name}`));
+  return terminal.run(first, [...rest, 'majordomus', 'context', '--json']).exits(0).json.me;
+}
+
+test('the innermost client is the caller', () => {
+  const person = guarded();
+  const clients = Object.keys(VARIABLES);
+  for (const inner of clients) {
+    const me = callerInside(person, [...clients.filter((name) => name !== inner), inner]);
+    assert.match(me, new RegExp(`^${inner.split('-')[0]}-\\w{4}$`));
+  }
+});
+
+test("a Gemini shell that cannot see its client's process is the one live Gemini", () => {
+  const person = guarded();
+  const start = (session_id: string) =>
+    person
+      .run('majordomus', ['hook', 'gemini'], JSON.stringify({ session_id, hook_event_name: 'SessionStart' }))
+      .exits(0);
+  const caller = () => person.with({ GEMINI_CLI: '1' }).majordomus('check', '--json').json.me;
+  start('aaaa');
+  assert.equal(caller(), 'gemini-aaaa');
+  start('bbbb');
+  assert.doesNotMatch(caller(), /aaaa|bbbb/);
+});

@@ -1,0 +1,69 @@
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { repository } from '../support/sandbox.ts';
+import { test } from '../support/test.ts';
+
+const agentsOf = ({ json }) => json.agents.map(({ agent }) => agent);
+
+test('init finds clients by their program, their home folder or their folder in the checkout', () => {
+  const person = repository();
+  person.write('../bin/gemini', '', 0o755);
+  person.write('../home/.codex/auth.json', '{}');
+  person.commit('Add rules', { '.cursor/rules/style.mdc': 'Be brief.\n' });
+  assert.deepEqual(agentsOf(person.majordomus('init', '--json').exits(0)), [
+    'claude',
+    'codex',
+    'gemini',
+    'cursor',
+  ]);
+  assert.equal(JSON.parse(person.read('.cursor/hooks.json')).version, 1);
+  assert.equal(person.git('status', '--porcelain'), '');
+  person.majordomus('doctor').exits(0);
+
+  person.majordomus('uninstall').exits(0);
+  assert.equal(person.git('status', '--porcelain', '--ignored'), '');
+  assert.ok(!existsSync(person.path('.gemini')) && !existsSync(person.path('.codex')));
+});
+
+test('--agents sets up only those, and an unknown name changes nothing', () => {
+  const person = repository();
+  for (const list of ['codex,copilot', ','])
+    assert.match(person.majordomus('init', '--agents', list).exits(2).stderr, /Use claude, codex/);
+  assert.ok(!existsSync(person.path('.git/majordomus')));
+  assert.deepEqual(agentsOf(person.majordomus('init', '--agents', 'Cursor, codex', '--json')), [
+    'codex',
+    'cursor',
+  ]);
+  assert.ok(!existsSync(person.path('.claude')));
+});
+
+test("Gemini's settings keep their comments, and doctor sees its hooks switched off", () => {
+  const person = repository();
+  const settings = '{\r\n  // Ours\r\n  "hooksConfig": { "disabled": ["majordomus"] }\r\n}\r\n';
+  person.write('.gemini/settings.json', settings);
+  person.majordomus('init', '--agents', 'gemini').exits(0);
+  assert.match(person.majordomus('doctor').exits(10).stdout, /FAIL +gemini .*switches the hooks off/);
+  person.majordomus('uninstall').exits(0);
+  assert.equal(person.read('.gemini/settings.json'), settings);
+});
+
+test('a file that the team has committed changes only when that is asked for', () => {
+  const person = repository({ '.gemini/settings.json': '{}\n' });
+  assert.match(
+    person.majordomus('init', '--agents', 'codex,gemini').exits(0).stderr,
+    /settings.json is committed/,
+  );
+  assert.equal(person.git('status', '--porcelain'), '');
+  person.majordomus('init', '--agents', 'codex,gemini', '--shared').exits(0);
+  assert.equal(person.git('status', '--porcelain'), ' M .gemini/settings.json\n?? .codex/');
+  person.commit('Share the hooks');
+
+  person.git('clone', '-q', '.', '../clone');
+  const teammate = person.in('../clone');
+  assert.equal(teammate.majordomus('init').exits(0).stderr, '');
+  teammate.majordomus('doctor').exits(0);
+  teammate.majordomus('uninstall').exits(0);
+  assert.equal(teammate.git('status', '--porcelain'), '');
+  teammate.majordomus('uninstall', '--shared').exits(0);
+  assert.equal(teammate.read('.gemini/settings.json'), '{}\n');
+});
