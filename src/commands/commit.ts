@@ -4,7 +4,8 @@ import { visit } from '../actions/visit.ts';
 import type { CommitRequest } from '../commit/request.ts';
 import { Exit, Failure, errnoOf } from '../failure.ts';
 import { printableLines } from '../text/printable.ts';
-import { REPEATABLE, VALUE, defineCommand } from './command.ts';
+import { VALUE, defineCommand } from './command.ts';
+import { ANY_TEXTS, spellOut } from './commit-spelling.ts';
 import { reportCommit } from './screens/commit.ts';
 
 const flag = (describe: string, alias?: string): { type: 'boolean'; describe: string; alias?: string } => ({
@@ -25,15 +26,15 @@ export const commit = defineCommand({
   options: (parser) =>
     parser.options({
       mine: flag('Take the paths, then commit all that you hold, staged or not'),
-      carry: { ...REPEATABLE, describe: "Allow one file of a peer's, and record it in the ledger" },
-      message: { ...REPEATABLE, alias: 'm', describe: 'A paragraph of the message' },
+      carry: { ...ANY_TEXTS, describe: "Allow one file of a peer's, and record it in the ledger" },
+      message: { ...ANY_TEXTS, alias: 'm', describe: 'A paragraph of the message' },
       file: { ...VALUE, alias: 'F', describe: 'Read the message from a file, or from stdin for -' },
       all: flag('Also commit the changes of all tracked files', 'a'),
       amend: flag('Replace the last commit'),
       edit: flag('Open the editor; --no-edit does not', 'e'),
       fixup: { ...VALUE, describe: 'Make a fixup of this commit' },
       signoff: flag('Add a Signed-off-by trailer', 's'),
-      trailer: { ...REPEATABLE, describe: 'Add a trailer, as TOKEN=VALUE' },
+      trailer: { ...ANY_TEXTS, describe: 'Add a trailer, as TOKEN=VALUE' },
       'gpg-sign': flag('Sign the commit (-SKEY with that key); --no-gpg-sign does not', 'S'),
       'signing-key': { ...VALUE, hidden: true },
       verify: flag(
@@ -92,29 +93,4 @@ function readMessage(cwd: string, file: string): Buffer {
   } catch (error) {
     throw new Failure(Exit.usage, `-F: cannot read ${file} (${errnoOf(error)})`);
   }
-}
-
-const LONG_WITH_VALUE = /^--(message|file|carry|fixup|trailer|author|date|cleanup|as)$/;
-const SHORT_WITH_VALUE: Record<string, string> = { m: '--message', F: '--file', C: '-C' };
-
-/** Git's spellings that yargs reads otherwise: `-am text`, `-mtext`, `-SKEY`, `-n`, and a message in quotes of its own. */
-function spellOut(words: string[]): string[] {
-  const spelled: string[] = [];
-  const rest = [...words];
-  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
-    const [, flags = '', letter = '', attached = ''] = /^-([aensq]*)([mFSC]?)(.*)$/s.exec(word) ?? [];
-    const [, long = '', value] = /^(--[\w-]+)(?:=(.*))?$/s.exec(word) ?? [];
-    if (word === '--') return [...spelled, word, ...rest];
-    if (LONG_WITH_VALUE.test(long))
-      spelled.push(long, ...(value === undefined ? rest.splice(0, 1) : [value]));
-    else if (long === '--gpg-sign' && value) spelled.push('--signing-key', value);
-    else if (flags + letter === '' || (attached && !letter)) spelled.push(word);
-    else {
-      spelled.push(...flags.split('').map((each) => (each === 'n' ? '--no-verify' : `-${each}`)));
-      if (letter === 'S') spelled.push(...(attached ? ['--signing-key', attached] : ['-S']));
-      else if (letter)
-        spelled.push(SHORT_WITH_VALUE[letter] ?? '', ...(attached ? [attached] : rest.splice(0, 1)));
-    }
-  }
-  return spelled;
 }

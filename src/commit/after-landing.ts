@@ -1,5 +1,13 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { authorOfCommit, copyNotes, maintain, runHook, runHookWithInput } from '../git/committing.ts';
+import {
+  authorOfCommit,
+  authorVariables,
+  copyNotes,
+  maintain,
+  runHook,
+  runHookWithInput,
+} from '../git/committing.ts';
 import { isSwitchedOn, settingOf } from '../git/settings.ts';
 import { wantsEditor } from './message.ts';
 import { hasHook, hookVariables } from './repository-hooks.ts';
@@ -17,6 +25,9 @@ export function afterLanding(work: Work, replaced: string, id: string): void {
   }
   if (!request.amend) return;
   copyNotes(checkout, replaced, id);
-  if (hasHook(work, 'post-rewrite'))
-    runHookWithInput(checkout, 'post-rewrite', ['amend'], `${replaced} ${id}\n`);
+  if (!hasHook(work, 'post-rewrite')) return;
+  const inputFile = join(work.scratch, 'rewritten');
+  writeFileSync(inputFile, `${replaced} ${id}\n`);
+  const env = authorVariables(authorOfCommit(checkout, id));
+  runHookWithInput(checkout, 'post-rewrite', ['amend'], { inputFile, env });
 }

@@ -45,7 +45,7 @@ export async function commit(board: Board, request: CommitRequest, say: Work['sa
     }
     unlessDiskFails(() => reportTaking(board, taken, { unheldToo: false }));
     await publishSoon(board);
-    if (!operation) afterLanding(work, staged.head, id);
+    if (!operation) unlessDiskFails(() => afterLanding(work, staged.head, id));
     const subject = work.message ? subjectOf(work.message) : commitField(checkout, id, '%s');
     return { ...outcome, commit: id, subject };
   });

@@ -1,4 +1,5 @@
 // The plumbing under `git commit`.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Exit, Failure } from '../failure.ts';
 import type { Checkout } from './checkout.ts';
@@ -121,13 +122,19 @@ export function runHook(checkout: Checkout, hook: string, args: string[], env: N
   }).ok;
 }
 
-/** `git hook run` gives a hook no input before 2.40, so an alias starts the file as git would. */
-export function runHookWithInput(checkout: Checkout, hook: string, args: string[], input: string): void {
+/** `git hook run` gives a hook no input before 2.40, so for those an alias starts the file as git would. */
+export function runHookWithInput(
+  checkout: Checkout,
+  hook: string,
+  args: string[],
+  { inputFile, env }: { inputFile: string; env: NodeJS.ProcessEnv },
+): void {
+  const usage = tryGit(checkout, ['hook', 'run', '-h']).stdout;
   const alias = `!h=$(git rev-parse --git-path hooks/${hook}); [ ! -x "$h" ] || "$h"`;
-  tryGit(checkout, ['-c', `alias.majordomus-hook=${alias}`, 'majordomus-hook', ...args], {
-    input,
-    stdio: ['pipe', 2, 2],
-  });
+  const command = usage.includes('to-stdin')
+    ? ['hook', 'run', '--ignore-missing', `--to-stdin=${inputFile}`, hook, '--']
+    : ['-c', `alias.majordomus-hook=${alias}`, 'majordomus-hook'];
+  tryGit(checkout, [...command, ...args], { env, input: readFileSync(inputFile), stdio: ['pipe', 2, 2] });
 }
 
 export function copyNotes(checkout: Checkout, from: string, to: string): void {

@@ -122,6 +122,10 @@ export function describeRefusal(board: Board, refused: readonly HeldPath[], atte
       `Unstage them, which keeps their content, then go on with the ${operation}:`,
       `git reset -q -- ${pathsOf(local).join(' ')}`,
     );
+    if (operation.startsWith('rebase'))
+      lines.push(
+        'Git continues no rebase while a tracked file is changed. If it says so, ask the holder what to do.',
+      );
   } else if (details.length > 0) {
     lines.push(
       'Ask the holder to release the file or to commit it for you both. Your other files can be committed by name.',
