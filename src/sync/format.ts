@@ -5,13 +5,14 @@ import { parseObject } from '../state/json-lines.ts';
 export const VERSION = 1;
 export const MAX_BYTES = 4 * 1024 * 1024;
 export const MAX_HOLDS = 10_000;
-export const MAX_TEXT = 4096;
+export const MAX_SCOPE = 1000;
+const MAX_TEXT = 4096;
 
 const text = z.string().check(z.maxLength(MAX_TEXT));
 const time = z.number().check(z.gte(0), z.lte(1e14));
 /** Safe to show without quotes. */
 export const name = z.string().check(z.regex(/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}._@-]{0,63}$/u));
-const scopes = z.array(text.check(z.minLength(1))).check(z.maxLength(200));
+const scopes = z.array(z.string().check(z.minLength(1), z.maxLength(MAX_SCOPE))).check(z.maxLength(200));
 
 const peer = z.object({
   name,

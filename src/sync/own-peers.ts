@@ -4,7 +4,7 @@ import { survey } from '../board/holds/survey.ts';
 import { folderTest } from '../board/overview.ts';
 import { currentCheckout } from '../board/peers/peer.ts';
 import { currentBranch } from '../git/head.ts';
-import type { PublishedPeer } from './format.ts';
+import { MAX_SCOPE, type PublishedPeer } from './format.ts';
 import { processKey } from './remote-board.ts';
 
 /** The clone's live peers as outsiders see them, once for each checkout. `offset` puts times on the server's clock. */
@@ -32,7 +32,8 @@ export function ownPeers(board: Board, offset: number): PublishedPeer[] {
           since: onServer(elsewhere?.since ?? at),
         }));
       if (holds.length === 0 && currentCheckout(peer) !== checkout.root) return [];
-      const { name, watched, intent, scope } = peer;
+      const { name, watched, intent } = peer;
+      const scope = peer.scope.filter(({ length }) => length <= MAX_SCOPE);
       const activeAt = onServer(peer.activeAt);
       return [
         {

@@ -1,4 +1,4 @@
-// What a clone keeps of a board. All of it can be deleted at any time.
+// What a clone keeps of a board.
 import { join } from 'node:path';
 import type { ProcessId } from '../board/peers/process.ts';
 import type { Checkout } from '../git/checkout.ts';
@@ -51,9 +51,9 @@ interface Records {
 export class Store {
   readonly folder: string;
 
-  constructor(checkout: Checkout, { project, board }: Sync) {
+  constructor(checkout: Checkout, { project }: Sync) {
     // Worktrees on different branches may name different boards.
-    this.folder = join(checkout.stateDir, 'sync', shortHash(`${project}/${board ?? ''}`));
+    this.folder = join(checkout.stateDir, 'sync', shortHash(project));
   }
 
   path(...names: string[]): string {
