@@ -1,4 +1,4 @@
-# What a coding client's settings run: agent.sh CLIENT [if-foreground-call | if-any-call]
+# What a coding client's settings run: agent.sh CLIENT [if-foreground-call | if-any-call | unserved]
 # It never fails, since some clients take a failure for a denial.
 
 state=${0%/install/*}
@@ -18,10 +18,26 @@ has_work() {
   [ -e "$1" ]
 }
 
+# Our MCP server gets this session's events too, and has put up a sign that it answers them.
+is_served() {
+  sign=$state/served/${CLAUDE_PID-}/server
+  # Cursor runs Claude Code's command hooks, and may have been started in its shell.
+  [ "$1" = claude ] && [ -f "$sign" ] && [ -z "${CURSOR_VERSION-}" ] || return
+  if [ "${2-}" = unserved ]; then
+    # A session starts or ends. A sign that a killed one left must not count for the next with its pid.
+    rm -f "$sign"
+    return 1
+  fi
+  # shellcheck disable=SC3013 # Every sh has -nt.
+  { read -r server && IFS= read -r settings; } 2>/dev/null <"$sign" &&
+    kill -0 "$server" 2>/dev/null && [ -f "$settings" ] && [ ! "$settings" -nt "$sign" ]
+}
+
 # "majordomus doctor" asks for the answer that proves the program runs.
 [ -z "${MAJORDOMUS_PROBE-}" ] || set -- pre-commit
 
-if has_work "${2-}" && [ -f "$state/install/start.sh" ] && . "$state/install/start.sh" && find_program; then
+if ! is_served "$@" && has_work "${2-}" &&
+  [ -f "$state/install/start.sh" ] && . "$state/install/start.sh" && find_program; then
   run_program "$1"
 else
   # A client reports a hook that leaves its payload unread.

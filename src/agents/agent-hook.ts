@@ -9,6 +9,7 @@ import type { Adapter, Fields } from './event.ts';
 import { gemini } from './gemini.ts';
 import { handle } from './handle.ts';
 import { neutral } from './neutral.ts';
+import { isOursToAnswer } from './served.ts';
 
 const ADAPTERS = new Map<string, Adapter>(Object.entries({ claude, codex, gemini, cursor, event: neutral }));
 
@@ -26,13 +27,18 @@ export async function runAgentHook(name: string): Promise<void> {
     const payload = parseObject<Fields>(new TextDecoder().decode(readFileSync(0)));
     if (!payload && named.strict) throw new Failure(Exit.usage, 'the event on stdin must be one JSON object');
     const adapter = named === claude && payload?.cursor_version ? cursorThroughClaude : named;
-    const event = payload && adapter.read(payload);
-    // Gemini's shell switches git's hooks off for a client that is started in it too.
-    if (event?.kind === 'before-shell' && process.env.GEMINI_CLI) event.gitHooksOff = true;
-    const answer = event && adapter.answer(payload, await handle(event));
+    const answer = payload && (await answerHook(adapter, payload));
     if (answer) writeSync(1, `${JSON.stringify(answer)}\n`);
   } catch (error) {
     if (named.strict) throw error;
     writeSync(2, `majordomus: ${printable(Failure.from(error).message)}\n`);
   }
+}
+
+export async function answerHook(adapter: Adapter, payload: Fields): Promise<object | undefined> {
+  const event = adapter.read(payload);
+  if (!event || !isOursToAnswer(event)) return undefined;
+  // Gemini's shell switches git's hooks off for a client that is started in it too.
+  if (event.kind === 'before-shell' && process.env.GEMINI_CLI) event.gitHooksOff = true;
+  return adapter.answer(payload, await handle(event));
 }

@@ -8,8 +8,10 @@ export class Asides {
   private readonly notices: string[] = [];
   private readonly unprinted: string[] = [];
   readonly voices: Pick<Call, 'warn' | 'tell'>;
+  private readonly print: (line: string) => void;
 
-  constructor(program: string) {
+  constructor(program: string, print = (line: string): unknown => process.stderr.write(`${line}\n`)) {
+    this.print = print;
     const say = (line: string): void => {
       this.unprinted.push(line);
       setTimeout(() => this.flush(), 2 * SECOND).unref();
@@ -28,7 +30,7 @@ export class Asides {
   }
 
   flush(): void {
-    for (const line of this.unprinted.splice(0)) process.stderr.write(`${line}\n`);
+    for (const line of this.unprinted.splice(0)) this.print(line);
   }
 
   get json(): object {

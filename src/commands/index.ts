@@ -12,6 +12,7 @@ import { inbox } from './inbox.ts';
 import { init } from './init.ts';
 import { leave } from './leave.ts';
 import { ledger } from './ledger.ts';
+import { mcp } from './mcp.ts';
 import { nc } from './nc/index.ts';
 import { release } from './release.ts';
 import { rescue } from './rescue.ts';
@@ -59,6 +60,7 @@ export const COMMANDS: (Command | CommandGroup)[] = [
   collisionCheck,
 
   // Servers
+  mcp,
   serve,
   bridge,
 ];

@@ -31,15 +31,19 @@ export const init = defineCommand({
         conflicts: 'auto',
         describe: 'Share the board with other machines, under this name',
       })
+      .option('mcp', { type: 'boolean', describe: 'Also register the MCP server with Claude Code' })
       .option('auto', {
         type: 'boolean',
         describe: 'Do nothing in CI or without a repository, and never fail',
       }),
-  async run(call, { agents: asked, shared, user, auto, sync }) {
+  async run(call, { agents: asked, shared, user, mcp, auto, sync }) {
     const { findCheckout, requireCheckout } = await import('../git/checkout.ts');
     const { install, installForUser, whySkipped } = await import('../install/install.ts');
     const { clientsFound, clientsNamed } = await import('../install/choose-clients.ts');
-    const clients = asked === undefined ? clientsFound(findCheckout(call.cwd)) : clientsNamed(asked);
+    const clients =
+      asked === undefined
+        ? clientsFound(findCheckout(call.cwd))
+        : clientsNamed(mcp ? `${asked},claude` : asked);
     const audiences: Audience[] = [
       ...(shared ? ['shared' as const] : []),
       ...(user ? ['user' as const] : []),
@@ -49,7 +53,7 @@ export const init = defineCommand({
     );
     const run = (): Report => {
       const checkout = requireCheckout(call.cwd);
-      const installed = install(checkout, call.cwd, agents);
+      const installed = install(checkout, call.cwd, agents, mcp ? (shared ? 'shared' : 'local') : undefined);
       for (const target of installed.skipped) call.warn(whySkipped(target));
       return {
         json: documentOf(installed),
@@ -57,7 +61,7 @@ export const init = defineCommand({
       };
     };
     if (sync !== undefined) return withSync(call, requireCheckout(call.cwd), sync, run);
-    if (user && !shared && !auto && !findCheckout(call.cwd)) {
+    if (user && !shared && !mcp && !auto && !findCheckout(call.cwd)) {
       const files = installForUser(Object.keys(agents));
       const lines = files.map((file) => `The agent's hooks are in ${printable(file)}.`);
       return {
@@ -95,16 +99,17 @@ async function withSync(
   return { json: { ...json, sync }, text: `${text}\nThe board is synced as ${project}. ${next}` };
 }
 
-function documentOf({ changed, gitHooks, settings }: Installed): object {
+function documentOf({ changed, gitHooks, settings, server }: Installed): object {
   return {
     installed: true,
     changed,
     hooks: [...new Set(gitHooks.map(({ path }) => path))],
     agents: settings.map(({ client, file }) => ({ agent: client.name, file })),
+    ...(server && { mcp: server.file }),
   };
 }
 
-function textOf({ root }: Checkout, { changed, gitHooks, settings }: Installed): string {
+function textOf({ root }: Checkout, { changed, gitHooks, settings, server }: Installed): string {
   const shown = (path: string): string =>
     printable(path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path);
   const row = (label: string, text: string): string => `  ${label.padEnd(13)}${text}`;
@@ -115,13 +120,15 @@ function textOf({ root }: Checkout, { changed, gitHooks, settings }: Installed):
     changed ? 'Installed the hooks:' : 'The hooks are installed already:',
     ...new Set(folders),
     ...settings.map(({ client, file }) => row(client.title, shown(file))),
+    ...(server ? [row('MCP server', shown(server.file))] : []),
   ];
+  if (server?.toCommit) lines.push(`Commit ${shown(server.file)}, which now lists the server.`);
   const written = settings.filter((target) => target.changed);
   for (const { file } of written.filter(({ audience }) => audience === 'shared')) {
     lines.push(`Commit ${shown(file)}. It does nothing for anyone who has not run "majordomus init".`);
   }
   lines.push(...new Set(written.flatMap(({ client }) => client.consent ?? [])));
-  if (written.length > 0)
+  if (written.length > 0 || server?.changed)
     lines.push('Agent sessions that are already open may need a restart to be watched.');
   return lines.join('\n');
 }

@@ -17,6 +17,17 @@ export async function runProgram(
   words: string[],
 ): Promise<void> {
   const asides = new Asides(name);
+  const { report, json } = await runCommand(name, commands, words, asides);
+  if (report) print(report, json, asides);
+}
+
+/** Gives the report, unless the line only asked for help, and whether it asked for JSON. */
+export async function runCommand(
+  name: string,
+  commands: (Command | CommandGroup)[],
+  words: string[],
+  asides: Asides,
+): Promise<{ report?: Report; json: boolean }> {
   // Known before parsing, since a usage error is a JSON document too.
   let json = words.slice(0, words.includes('--') ? words.indexOf('--') : undefined).includes('--json');
   let report: Report;
@@ -26,7 +37,7 @@ export async function runProgram(
     await programParser(name, commands, (choice) => (chosen = choice)).parseAsync(
       spelledOut(commands, words),
     );
-    if (!chosen) return;
+    if (!chosen) return { json };
     json = chosen.parsed.json === true;
     call = callOf(chosen, asides);
     report = await chosen.command.run(call, chosen.parsed);
@@ -35,7 +46,7 @@ export async function runProgram(
     const complaint = printableLines(`${name}: ${message}${hint ? `\n${hint}` : ''}`);
     report = { json: { error: { code, message, hint } }, complaint, exit: code };
   }
-  print(report, json, asides);
+  return { report, json };
 }
 
 function spelledOut(commands: (Command | CommandGroup)[], words: string[]): string[] {
@@ -121,14 +132,17 @@ function usageError(message: string, title: string): Failure {
   return new Failure(Exit.usage, message, `See "${title} --help".`);
 }
 
-function print({ json, text, complaint, exit = Exit.done }: Report, asJson: boolean, asides: Asides): void {
+export function documentOf({ json, exit = Exit.done }: Report, asides: Asides): Record<string, unknown> {
+  return { ok: exit === Exit.done, ...json, ...asides.json };
+}
+
+function print(report: Report, asJson: boolean, asides: Asides): void {
+  const { text, complaint, exit = Exit.done } = report;
   // A reader such as `head` may leave early.
   process.stdout.on('error', () => {});
   if (complaint) process.stderr.write(`${complaint}\n`);
   asides.flush();
-  if (asJson) {
-    const document = { ok: exit === Exit.done, ...json, ...asides.json };
-    process.stdout.write(`${printableJson(document)}\n`);
-  } else if (text) process.stdout.write(`${text}\n`);
+  if (asJson) process.stdout.write(`${printableJson(documentOf(report, asides))}\n`);
+  else if (text) process.stdout.write(`${text}\n`);
   process.exitCode = exit;
 }

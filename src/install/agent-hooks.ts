@@ -49,13 +49,17 @@ export function placeAgentHooks(target: SettingsTarget, record: InstallRecord): 
     // For most clients, this is the file that a plain `init` has hidden from git.
     stopExcluding([checkout], (path) => path !== client.sharedFile);
   }
-  if (!existsSync(file)) {
-    addOnce(record.created, recorded(checkout, file));
-    const path = pathWithin(checkout, file);
-    const forTheTeam = path === client.sharedFile && record.agents[client.name]?.includes('shared');
-    if (audience === 'local' && path && !forTheTeam && !isIgnored(checkout, path)) exclude(checkout, path);
-  }
+  noteIfNew(target, record);
   return !hasEveryEntry(file, client) && addEntries(file, client);
+}
+
+/** A file that we are about to create goes with `uninstall` and, if it is local, stays out of `git status`. */
+export function noteIfNew({ client, audience, checkout, file }: SettingsTarget, record: InstallRecord): void {
+  if (existsSync(file)) return;
+  addOnce(record.created, recorded(checkout, file));
+  const path = pathWithin(checkout, file);
+  const forTheTeam = path === client.sharedFile && record.agents[client.name]?.includes('shared');
+  if (audience === 'local' && path && !forTheTeam && !isIgnored(checkout, path)) exclude(checkout, path);
 }
 
 function excludeFile(checkout: Checkout): string {

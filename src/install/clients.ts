@@ -29,6 +29,9 @@ export interface Client {
   entries: HookEntry[];
 }
 
+/** Entries that are added and removed together. Each contains `mark`, by default the launcher's path. */
+export type HookSet = Pick<Client, 'entries' | 'required' | 'readsComments'> & { mark?: string };
+
 /** Every command of ours contains this. */
 export const LAUNCHER = 'majordomus/install/agent.sh';
 
@@ -54,13 +57,13 @@ function entry(event: string, matcher: string | undefined, hook: object): HookEn
   return { event, value: { ...(matcher && { matcher }), hooks: [{ type: 'command', ...hook }] } };
 }
 
-const EDITS = 'Write|Edit|MultiEdit|NotebookEdit';
+export const EDITS = 'Write|Edit|MultiEdit|NotebookEdit';
 
 function claudeEntry(event: string, matcher?: string, ...condition: string[]): HookEntry {
   return entry(event, matcher, { command: launch('claude', ...condition), timeout: 60 });
 }
 
-const CLAUDE: Client = {
+export const CLAUDE: Client = {
   name: 'claude',
   title: 'Claude Code',
   localFile: '.claude/settings.local.json',
@@ -69,7 +72,7 @@ const CLAUDE: Client = {
   programs: ['claude'],
   readsMainCheckout: true,
   entries: [
-    claudeEntry('SessionStart'),
+    claudeEntry('SessionStart', undefined, 'unserved'),
     claudeEntry('UserPromptSubmit'),
     claudeEntry('PreToolUse', `${EDITS}|Bash`),
     ...['PostToolUse', 'PostToolUseFailure'].flatMap((event) => [
@@ -79,7 +82,7 @@ const CLAUDE: Client = {
     claudeEntry('PostToolBatch', undefined, 'if-foreground-call'),
     claudeEntry('SubagentStop', undefined, 'if-foreground-call'),
     claudeEntry('Stop', undefined, 'if-any-call'),
-    claudeEntry('SessionEnd'),
+    claudeEntry('SessionEnd', undefined, 'unserved'),
   ],
 };
 

@@ -12,6 +12,7 @@ import { uniqueWord } from '../state/files.ts';
 import { cannotWrite, isReadOnly } from '../state/read-only.ts';
 import { settingsTarget } from './agent-hooks.ts';
 import { CLIENTS, type Client, launch } from './clients.ts';
+import { serverTrouble } from './examine-server.ts';
 import { hasOurLines } from './hook-file.ts';
 import { activeFolder } from './hooks-folder.ts';
 import { obstacleTo } from './obstacles.ts';
@@ -55,6 +56,7 @@ export async function examine(checkout: Checkout): Promise<Check[]> {
     for (const client of CLIENTS.filter(({ name }) => name in agents)) {
       await check(client.name, each, () => agentIsWatched(each, client));
     }
+    if (readRecord(checkout)?.mcp) await check('mcp', each, serverAnswers);
   }
   return checks;
 }
@@ -114,4 +116,11 @@ function agentIsWatched(checkout: Checkout, client: Client): Finding {
   return trouble
     ? bad(`${client.title} is not watched: ${trouble}`)
     : good(`the hooks in ${file} reach the program`);
+}
+
+function serverAnswers(checkout: Checkout): Finding {
+  const trouble = serverTrouble(checkout);
+  return trouble
+    ? bad(trouble.detail, trouble.fixable)
+    : good('the server is registered, and answered a trial run');
 }

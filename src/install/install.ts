@@ -5,6 +5,7 @@ import { type SettingsTarget, isCommitted, placeAgentHooks, settingsTargets } fr
 import { CLIENTS } from './clients.ts';
 import type { PlacedHooks } from './git-hooks.ts';
 import { placeLauncher, runningProgram } from './launcher.ts';
+import { type Registered, checkServerFits, registerServer } from './mcp.ts';
 import { placeEverywhere } from './mend.ts';
 import {
   DEFAULT_AGENTS,
@@ -22,15 +23,22 @@ export interface Installed {
   settings: (SettingsTarget & { changed: boolean })[];
   /** Committed files, which only `--shared` may change. */
   skipped: SettingsTarget[];
+  server?: Registered;
 }
 
 /** Installs the git hooks and these agents' hooks. It changes nothing if a settings file cannot take them. */
-export function install(checkout: Checkout, cwd: string, agents: InstallRecord['agents']): Installed {
+export function install(
+  checkout: Checkout,
+  cwd: string,
+  agents: InstallRecord['agents'],
+  mcp?: InstallRecord['mcp'],
+): Installed {
   const checkouts = allCheckouts(checkout);
   const targets = settingsTargets(checkouts, agents);
   const skipped = targets.filter(isCommitted);
   const writable = targets.filter((target) => !skipped.includes(target));
   for (const { file, client } of writable) withEntries(file, client);
+  if (mcp) checkServerFits(checkout);
 
   const record = readRecord(checkout) ?? emptyRecord();
   for (const [name, audiences] of Object.entries(agents)) {
@@ -40,9 +48,10 @@ export function install(checkout: Checkout, cwd: string, agents: InstallRecord['
   const copied = placeLauncher(checkout, runningProgram(cwd));
   try {
     const settings = writable.map((target) => ({ ...target, changed: placeAgentHooks(target, record) }));
+    const server = mcp && registerServer(checkouts, record, mcp);
     const gitHooks = placeEverywhere(checkouts, record);
-    const changed = copied || [...gitHooks, ...settings].some((part) => part.changed);
-    return { changed, gitHooks, settings, skipped: skipped.filter(lacksHooks) };
+    const changed = copied || [...gitHooks, ...settings, server].some((part) => part?.changed);
+    return { changed, gitHooks, settings, skipped: skipped.filter(lacksHooks), server };
   } finally {
     saveRecord(checkout, record);
   }
@@ -67,7 +76,7 @@ export function reinstall(checkout: Checkout, cwd: string): string[] {
   saveRecord(checkout, record);
   install(checkout, cwd, {});
   try {
-    return install(checkout, cwd, agents).skipped.map(whySkipped);
+    return install(checkout, cwd, agents, record.mcp).skipped.map(whySkipped);
   } catch (error) {
     return [Failure.from(error).message];
   }

@@ -5,6 +5,7 @@ import { allCheckouts } from '../git/worktrees.ts';
 import { type SettingsTarget, isCommitted, placeAgentHooks, settingsTargets } from './agent-hooks.ts';
 import { type PlacedHooks, placeGitHooks } from './git-hooks.ts';
 import { recordedProgram, refreshLauncher } from './launcher.ts';
+import { serveWorktree } from './mcp.ts';
 import { type InstallRecord, readRecord, saveRecord, stampOf } from './record.ts';
 
 /** Places the git hooks for every worktree, and notes how things stand, so that `mendHooks` can tell a change. */
@@ -49,6 +50,8 @@ export function mendHooks(checkout: Checkout): void {
       const wanted = !roots.includes(target.checkout.root) || !existsSync(target.file);
       if (wanted && !isCommitted(target)) quietly(() => placeAgentHooks(target, record));
     }
+    for (const each of checkouts)
+      if (record.mcp && !roots.includes(each.root)) quietly(() => serveWorktree(each, record));
     placeEverywhere(checkouts, record);
     saveRecord(checkout, record);
   });

@@ -18,6 +18,8 @@ export interface InstallRecord {
   created: string[];
   /** The team's settings files that `init --shared` wrote here. */
   sharedFiles: string[];
+  /** Set by `init --mcp`. */
+  mcp?: 'local' | 'shared';
   /** `GIT_CONFIG_GLOBAL` at `init`. */
   globalConfig?: string;
   /** The checkouts that have been given the agents' hooks. */

@@ -5,22 +5,18 @@ import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser/lib/es
 import { Exit, Failure } from '../failure.ts';
 import { realFolder } from '../git/checkout.ts';
 import { readText } from '../state/files.ts';
-import { type Client, LAUNCHER } from './clients.ts';
+import { type HookSet, LAUNCHER } from './clients.ts';
 import { append, remove } from './json-edit.ts';
 import { removeIfEmpty, writeIfChanged } from './write.ts';
 
 type Settings = { hooks?: Record<string, unknown[]>; [key: string]: unknown };
 const BOM = /^\uFEFF/;
 
-function isObject(value: unknown): value is Record<string, unknown> {
+export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-function isOurs(entry: unknown): boolean {
-  return JSON.stringify(entry).includes(LAUNCHER);
-}
-
-function unusable(file: string, problem: string): Failure {
+export function unusable(file: string, problem: string): Failure {
   return new Failure(Exit.usage, `${file} ${problem}`, 'It was left as it is. Mend it, and run this again.');
 }
 
@@ -51,7 +47,8 @@ function listOf(settings: Settings, event: string): unknown[] {
   return Array.isArray(settings.hooks?.[event]) ? settings.hooks[event] : [];
 }
 
-function withoutOurs(text: string, file: string): string {
+function withoutOurs(text: string, file: string, mark = LAUNCHER): string {
+  const isOurs = (entry: unknown): boolean => JSON.stringify(entry).includes(mark);
   const settings = settingsIn(text, file);
   const events = Object.keys(settings.hooks ?? {}).filter((event) => listOf(settings, event).some(isOurs));
   for (const event of events) {
@@ -68,11 +65,11 @@ function withoutOurs(text: string, file: string): string {
   return emptied ? remove(text, ['hooks']) : text;
 }
 
-export function hasAnyEntry(file: string): boolean {
-  return readText(file)?.includes(LAUNCHER) ?? false;
+export function hasAnyEntry(file: string, mark = LAUNCHER): boolean {
+  return readText(file)?.includes(mark) ?? false;
 }
 
-export function hasEveryEntry(file: string, client: Client): boolean {
+export function hasEveryEntry(file: string, client: HookSet): boolean {
   const settings = settingsIn(textOf(file), file, !client.readsComments);
   const { isDeepStrictEqual } = process.getBuiltinModule('node:util');
   return client.entries.every(({ event, value }) =>
@@ -81,9 +78,9 @@ export function hasEveryEntry(file: string, client: Client): boolean {
 }
 
 /** The file's text with our entries. It fails if the file cannot take them. */
-export function withEntries(file: string, client: Client): string {
+export function withEntries(file: string, client: HookSet): string {
   if (hasEveryEntry(file, client)) return textOf(file);
-  let text = withoutOurs(textOf(file), file);
+  let text = withoutOurs(textOf(file), file, client.mark);
   const settings = settingsIn(text, file);
   for (const [key, value] of Object.entries({ ...client.required, hooks: {} })) {
     if (!(key in settings)) text = append(text, [], value, key);
@@ -102,14 +99,18 @@ function save(file: string, text: string): boolean {
   return writeIfChanged(realFolder(file), (BOM.exec(readText(file) ?? '')?.[0] ?? '') + text);
 }
 
-export function addEntries(file: string, client: Client): boolean {
+export function editSettings(file: string, edit: (text: string, settings: Settings) => string): boolean {
+  return save(file, edit(textOf(file), readSettings(file)));
+}
+
+export function addEntries(file: string, client: HookSet): boolean {
   return save(file, withEntries(file, client));
 }
 
 /** `created`: the file was not there before us, so it goes if nothing else has come into it. */
-export function removeEntries(file: string, client: Client, created: boolean): boolean {
-  if (!hasAnyEntry(file)) return false;
-  const text = withoutOurs(textOf(file), file);
+export function removeEntries(file: string, client: HookSet, created: boolean): boolean {
+  if (!hasAnyEntry(file, client.mark)) return false;
+  const text = withoutOurs(textOf(file), file, client.mark);
   if (!created || Object.keys(settingsIn(text, file)).some((key) => !(key in (client.required ?? {})))) {
     return save(file, text);
   }

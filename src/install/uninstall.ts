@@ -8,6 +8,7 @@ import { isCommitted, settingsTarget, stopExcluding } from './agent-hooks.ts';
 import { CLIENTS } from './clients.ts';
 import { removeGitHooks } from './git-hooks.ts';
 import { activeFolder, removeForwarders, restoreHooksPath } from './hooks-folder.ts';
+import { listsServer, unregisterServer } from './mcp.ts';
 import { emptyRecord, installFolder, readRecord, recorded } from './record.ts';
 import { hasAnyEntry, readSettings, removeEntries } from './settings-file.ts';
 import { removeIfEmpty } from './write.ts';
@@ -34,6 +35,7 @@ export function uninstall(checkout: Checkout, { shared = false, purge = false })
     }),
   ).filter(({ file }) => hasAnyEntry(file));
   for (const { file } of targets) readSettings(file);
+  for (const each of checkouts) listsServer(each);
 
   // First, so that no agent's hook mends what we remove.
   rmSync(join(installFolder(checkout), 'record.json'), { force: true });
@@ -51,6 +53,7 @@ export function uninstall(checkout: Checkout, { shared = false, purge = false })
   const own = [...new Set(folders)].filter(isHere);
   const removed = [
     ...own.filter(removeGitHooks),
+    ...checkouts.flatMap((each) => unregisterServer(each, record, shared && each === checkout)),
     ...targets
       .filter(({ file, client }) =>
         removeEntries(file, client, record.created.includes(recorded(checkout, file))),

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { defineCommand } from '../command.ts';
+import { VALUE, defineCommand } from '../command.ts';
 import { connect } from '../nc/connect.ts';
 import { readInput } from '../nc/input.ts';
 
@@ -8,12 +8,19 @@ export const send = defineCommand({
   operands: 'TO FILE',
   summary: "Put a Markdown file in an agent's inbox, and print the task's name",
   examples: [['task send builder fix-footer.md', 'Send it to "builder"; "-" reads stdin']],
-  async run(call) {
+  options: (parser) =>
+    parser.option('title', { ...VALUE, describe: 'Name the task after this, not after the file' }),
+  async run(call, { title }) {
     const { MAX_TASK_BYTES } = await import('../../tasks/layout.ts');
     const { sendTask } = await import('../../tasks/send.ts');
     const [to = '', file = ''] = call.operands;
     const client = await connect(call, { lanes: 2 });
-    const sent = await sendTask(client, to, basename(file), await readInput(call, file, MAX_TASK_BYTES));
+    const sent = await sendTask(
+      client,
+      to,
+      title ?? basename(file),
+      await readInput(call, file, MAX_TASK_BYTES),
+    );
     if (sent.newInbox)
       call.warn(`${to} had no inbox until now: check the name, and that you share the folder`);
     return { json: sent, text: sent.task };

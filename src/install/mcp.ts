@@ -1,0 +1,137 @@
+// Registers the MCP server with Claude Code. The list of servers can be the team's; the approval and the hooks are
+// always one person's, since a hook whose server is not approved shows an error at every tool call.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Checkout } from '../git/checkout.ts';
+import { askGit, literal } from '../git/run.ts';
+import { isIgnored } from '../git/settings.ts';
+import { type SettingsTarget, isCommitted, noteIfNew, settingsTarget, stopExcluding } from './agent-hooks.ts';
+import { CLAUDE } from './clients.ts';
+import { append, remove } from './json-edit.ts';
+import { SERVED_HOOKS, SERVER, SERVERS_FILE, SERVER_ENTRY, SERVER_LAUNCHER } from './mcp-entries.ts';
+import { type InstallRecord, addOnce, recorded } from './record.ts';
+import {
+  addEntries,
+  editSettings,
+  hasAnyEntry,
+  isObject,
+  readSettings,
+  removeEntries,
+  unusable,
+  withEntries,
+} from './settings-file.ts';
+
+export const APPROVED = 'enabledMcpjsonServers';
+
+export interface Registered {
+  file: string;
+  changed: boolean;
+  /** Git sees the file. */
+  toCommit: boolean;
+}
+
+function localTarget(checkout: Checkout): SettingsTarget {
+  return settingsTarget(checkout, CLAUDE, 'local');
+}
+
+export const localSettings = (checkout: Checkout): string => localTarget(checkout).file;
+export const serversFile = (checkout: Checkout): string => join(checkout.root, SERVERS_FILE);
+
+function isTracked(checkout: Checkout): boolean {
+  return Boolean(askGit(checkout, ['ls-files', '--', literal(SERVERS_FILE)]));
+}
+
+/** Only for our very entry, so that we never approve a command that the repository chose. */
+export function listsServer(checkout: Checkout): boolean {
+  const file = serversFile(checkout);
+  if (!hasAnyEntry(file, SERVER_LAUNCHER)) return false;
+  const { mcpServers } = readSettings(file);
+  const { isDeepStrictEqual } = process.getBuiltinModule('node:util');
+  return isObject(mcpServers) && isDeepStrictEqual(mcpServers[SERVER], SERVER_ENTRY);
+}
+
+/** Fails, before anything is written, if a file cannot take its part. */
+export function checkServerFits(checkout: Checkout): void {
+  const [file, local] = [serversFile(checkout), localSettings(checkout)];
+  const { mcpServers = {} } = readSettings(file);
+  if (!isObject(mcpServers)) throw unusable(file, 'has an "mcpServers" that is not an object');
+  if (SERVER in mcpServers && !listsServer(checkout))
+    throw unusable(file, `has another server named "${SERVER}", which must be removed or renamed`);
+  withEntries(local, SERVED_HOOKS);
+  if (!Array.isArray(readSettings(local)[APPROVED] ?? []))
+    throw unusable(local, `has an "${APPROVED}" that is not a list`);
+}
+
+export function registerServer(
+  [checkout, ...others]: [Checkout, ...Checkout[]],
+  record: InstallRecord,
+  audience: 'local' | 'shared',
+): Registered {
+  if (record.mcp !== 'shared') record.mcp = audience;
+  if (audience === 'shared') stopExcluding([checkout], (path) => path !== SERVERS_FILE);
+  const listed = listServer(checkout, record);
+  const changed = [approve(checkout, record), ...others.map((each) => serveWorktree(each, record))];
+  return {
+    file: serversFile(checkout),
+    changed: listed || changed.includes(true),
+    toCommit:
+      (listed || audience === 'shared') && (isTracked(checkout) || !isIgnored(checkout, SERVERS_FILE)),
+  };
+}
+
+/** A list that is the team's reaches another worktree by being committed. */
+export function serveWorktree(checkout: Checkout, record: InstallRecord): boolean {
+  checkServerFits(checkout);
+  const listed = record.mcp === 'local' && !isTracked(checkout) && listServer(checkout, record);
+  return (listsServer(checkout) && approve(checkout, record)) || listed;
+}
+
+function listServer(checkout: Checkout, record: InstallRecord): boolean {
+  if (listsServer(checkout)) return false;
+  const file = serversFile(checkout);
+  noteIfNew({ ...localTarget(checkout), file, audience: record.mcp ?? 'local' }, record);
+  addOnce(record.sharedFiles, recorded(checkout, file));
+  return editSettings(file, (text, { mcpServers }) =>
+    mcpServers
+      ? append(text, ['mcpServers'], SERVER_ENTRY, SERVER)
+      : append(text, [], { [SERVER]: SERVER_ENTRY }, 'mcpServers'),
+  );
+}
+
+function approve(checkout: Checkout, record: InstallRecord): boolean {
+  const target = localTarget(checkout);
+  if (isCommitted(target)) return false;
+  noteIfNew(target, record);
+  const approved = editSettings(target.file, (text, { [APPROVED]: names }) => {
+    if (!Array.isArray(names)) return append(text, [], [SERVER], APPROVED);
+    return names.includes(SERVER) ? text : append(text, [APPROVED], SERVER);
+  });
+  return addEntries(target.file, SERVED_HOOKS) || approved;
+}
+
+/** Gives the list's file, if it held the server. An entry that a teammate committed stays, unless `teamsToo`. */
+export function unregisterServer(checkout: Checkout, record: InstallRecord, teamsToo: boolean): string[] {
+  const [file, local] = [serversFile(checkout), localSettings(checkout)];
+  const removeIfBare = (path: string): void => {
+    const created = record.created.includes(recorded(checkout, path));
+    if (created && Object.keys(readSettings(path)).length === 0) rmSync(path);
+  };
+  if (removeEntries(local, SERVED_HOOKS, false)) {
+    editSettings(local, (text, { [APPROVED]: names }) => {
+      if (!Array.isArray(names) || !names.includes(SERVER)) return text;
+      return remove(text, names.length === 1 ? [APPROVED] : [APPROVED, names.indexOf(SERVER)]);
+    });
+    removeIfBare(local);
+  }
+  if (!listsServer(checkout) || !(teamsToo || record.sharedFiles.includes(recorded(checkout, file))))
+    return [];
+  const created = record.created.includes(recorded(checkout, file));
+  editSettings(file, (text, { mcpServers }) =>
+    remove(
+      text,
+      created && Object.keys(mcpServers ?? {}).length === 1 ? ['mcpServers'] : ['mcpServers', SERVER],
+    ),
+  );
+  removeIfBare(file);
+  return [file];
+}

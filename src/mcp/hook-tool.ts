@@ -1,0 +1,75 @@
+// Claude Code's hooks, answered by the process that is already there.
+import { existsSync } from 'node:fs';
+import { answerHook } from '../agents/agent-hook.ts';
+import { claude } from '../agents/claude.ts';
+import { ServedSession } from '../agents/served.ts';
+import { Failure } from '../failure.ts';
+import { localSettings } from '../install/mcp.ts';
+import { HOOK_TOOL, JSON_FIELDS, SERVED_HOOKS } from '../install/mcp-entries.ts';
+import { stampOf } from '../install/record.ts';
+import { hasAnyEntry, hasEveryEntry } from '../install/settings-file.ts';
+import { printable } from '../text/printable.ts';
+import { isOutdated, runApart } from './run.ts';
+
+// How many events may pass between two sweeps of old claims.
+const SWEEP_EVERY = 200;
+
+export class HookTool {
+  private readonly session = ServedSession.around();
+  private settingsSeen: string | undefined;
+  private events = 0;
+
+  constructor() {
+    const { session } = this;
+    if (session && hasAnyEntry(localSettings(session.checkout), HOOK_TOOL)) session.open();
+  }
+
+  /** Gives the hook's output. Whatever goes wrong, the agent's turn goes on. */
+  async answer(input: Record<string, string>): Promise<string> {
+    let answer: object | undefined;
+    try {
+      const payload = payloadOf(input);
+      answer = isOutdated()
+        ? (await runApart(['hook', 'claude'], JSON.stringify(payload))).document
+        : await answerHook(claude, payload);
+      this.standIn();
+    } catch (error) {
+      process.stderr.write(`majordomus: ${printable(Failure.from(error).message)}\n`);
+      this.close();
+    }
+    return answer ? JSON.stringify(answer) : '';
+  }
+
+  close(): void {
+    this.session?.standDown();
+  }
+
+  /** Lets the command hooks rest, as long as the settings send every event here. */
+  private standIn(): void {
+    const { session } = this;
+    if (!session) return;
+    if (this.events++ % SWEEP_EVERY === 0) session.sweep();
+    const settings = localSettings(session.checkout);
+    const stamp = stampOf(settings);
+    if (stamp === this.settingsSeen && existsSync(session.sign) && !isOutdated()) return;
+    this.settingsSeen = stamp;
+    if (hasEveryEntry(settings, SERVED_HOOKS) && !isOutdated()) session.standIn(settings);
+    else session.standDown();
+  }
+}
+
+function payloadOf(input: Record<string, string>): Record<string, unknown> {
+  const present = Object.entries(input).filter(([, value]) => value !== '');
+  return Object.fromEntries(
+    present.map(([field, value]) => [field, JSON_FIELDS.includes(field) ? valueIn(value) : value]),
+  );
+}
+
+/** A tool's response can be plain text too. */
+function valueIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,48 @@
+// Runs one of our command lines for the server, with none of its output on the protocol's stdout.
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { COMMANDS } from '../commands/index.ts';
+import { Asides } from '../commands/asides.ts';
+import { documentOf, runCommand } from '../commands/program.ts';
+import { Exit } from '../failure.ts';
+import { stampOf } from '../install/record.ts';
+import { packageRoot } from '../package.ts';
+import { parseObject } from '../state/json-lines.ts';
+
+export interface Ran {
+  exit: number;
+  /** What `--json` prints. */
+  document: Record<string, unknown> | undefined;
+  stderr: string;
+}
+
+const PROGRAM = join(packageRoot, 'dist', 'majordomus.cjs');
+const STARTED_WITH = stampOf(PROGRAM);
+
+/** The package was upgraded under this process, so the files that it would load are another version's, or gone. */
+export function isOutdated(): boolean {
+  return stampOf(PROGRAM) !== STARTED_WITH;
+}
+
+export async function runHere(words: string[]): Promise<Ran> {
+  const lines: string[] = [];
+  const asides = new Asides('majordomus', (line) => lines.push(line));
+  const { report = { json: {} } } = await runCommand('majordomus', COMMANDS, words, asides);
+  asides.flush();
+  const stderr = [...(report.complaint ? [report.complaint] : []), ...lines].join('\n');
+  return { exit: report.exit ?? Exit.done, document: documentOf(report, asides), stderr };
+}
+
+/** The board's code is synchronous, and the session's hooks must not wait for a repository's slow pre-commit hook. */
+export async function runApart(words: string[], input = '', cancelSignal?: AbortSignal): Promise<Ran> {
+  const { exitCode, stdout, stderr, shortMessage } = await execa(process.execPath, [PROGRAM, ...words], {
+    input,
+    cancelSignal,
+    reject: false,
+  });
+  return {
+    exit: exitCode ?? Exit.internal,
+    document: parseObject(stdout),
+    stderr: exitCode === undefined ? (shortMessage ?? '') : stderr,
+  };
+}

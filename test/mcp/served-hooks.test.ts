@@ -1,0 +1,116 @@
+import assert from 'node:assert/strict';
+import { appendFileSync } from 'node:fs';
+import { claude } from '../../src/agents/claude.ts';
+import { CLAUDE } from '../../src/install/clients.ts';
+import { JSON_FIELDS, SERVED_HOOKS, TEXT_FIELDS } from '../../src/install/mcp-entries.ts';
+import { copyPackage, watchNodeStarts } from '../support/installation.ts';
+import { connectMcp, filledIn } from '../support/mcp.ts';
+import { Agent, holds } from '../support/peers.ts';
+import { repository, sandbox, until } from '../support/sandbox.ts';
+import { test } from '../support/test.ts';
+
+const LOCAL = '.claude/settings.local.json';
+
+async function served(repo = repository(), program = 'majordomus') {
+  repo.run(program, ['init', '--mcp']).exits(0);
+  const agent = new Agent(repo, 'aaaa');
+  const terminal = agent.terminal.with({ CLAUDE_PROJECT_DIR: repo.cwd });
+  const server = await connectMcp(terminal, { command: program });
+  const starts = watchNodeStarts(repo);
+  const { hooks } = JSON.parse(repo.read(LOCAL));
+  const { input } = hooks.Stop.at(-1).hooks[0];
+  const toServer = async (event: string, fields: object = {}) =>
+    (await server.call('hook', filledIn(input, JSON.parse(agent.payload(event, fields))))).text;
+  const toShell = (event: string, fields: object = {}) =>
+    terminal.run('sh', ['-c', hooks[event][0].hooks[0].command], agent.payload(event, fields)).exits(0)
+      .stdout;
+  const startsNode = (event = 'UserPromptSubmit') => (toShell(event), starts().length > 0);
+  return { repo, agent, server, toServer, toShell, startsNode };
+}
+
+const writing = (file_path: string) => ({
+  tool_name: 'Write',
+  tool_use_id: file_path,
+  tool_input: { file_path, content: 'new\n' },
+});
+
+test('the command hooks rest only while the server is known to get every event', async () => {
+  const { repo, server, toServer, startsNode } = await served();
+  assert.equal(startsNode(), true);
+  await toServer('UserPromptSubmit');
+  assert.equal(startsNode(), false);
+  assert.deepEqual([startsNode('SessionStart'), startsNode()], [true, true]);
+  await toServer('Stop');
+  assert.equal(startsNode(), false);
+
+  const settings = repo.read(LOCAL);
+  const fewer = JSON.parse(settings);
+  fewer.hooks.PostToolUse.pop();
+  // Some shells compare times in whole seconds.
+  await until(() => (repo.write(LOCAL, JSON.stringify(fewer)), startsNode()));
+  await toServer('Stop');
+  assert.equal(startsNode(), true);
+  repo.write(LOCAL, settings);
+  await toServer('Stop');
+  assert.equal(startsNode(), false);
+  process.kill(server.pid, 'SIGKILL');
+  await until(() => startsNode());
+});
+
+test('an event that both get is answered by one', async () => {
+  const { repo, toServer, toShell } = await served();
+  new Agent(repo, 'bbbb').write('theirs.txt', 'b\n');
+  const clean = (id: string) => ({
+    tool_name: 'Bash',
+    tool_use_id: id,
+    tool_input: { command: 'git clean -fd' },
+  });
+  assert.match(toShell('PreToolUse', clean('1')), /"deny"/);
+  assert.equal(await toServer('PreToolUse', clean('1')), '');
+  assert.match(await toServer('PreToolUse', clean('2')), /"deny"/);
+  repo.sh('rm .git/majordomus/served/*/server').exits(0);
+  assert.equal(toShell('PreToolUse', clean('2')), '');
+});
+
+test('after an upgrade in place, the new version answers', async () => {
+  const place = sandbox();
+  const program = copyPackage(place.path('package'));
+  const { repo, agent, server, toServer, startsNode } = await served(repository(undefined, place), program);
+  await toServer('UserPromptSubmit');
+  place.sh('rm -r package').exits(0);
+  copyPackage(place.path('package'));
+  appendFileSync(
+    place.path('package/dist/hook.cjs'),
+    `require('fs').writeFileSync('${place.path('ran')}', 'new')`,
+  );
+  await toServer('PreToolUse', writing(repo.path('a.txt')));
+  assert.equal(place.read('ran'), 'new');
+  assert.equal(startsNode(), true);
+  repo.write('a.txt', 'new\n');
+  await toServer('PostToolUse', writing(repo.path('a.txt')));
+  assert.deepEqual(holds(repo), [`${agent.name} wrote a.txt`]);
+  assert.equal((await server.call('context')).json.me, agent.name);
+});
+
+test('the server is sent every event and every field that the command hooks act on', () => {
+  const sent = [...TEXT_FIELDS, ...JSON_FIELDS];
+  for (const { event, value } of CLAUDE.entries) {
+    if (JSON.stringify(value).includes('unserved')) continue;
+    const served = SERVED_HOOKS.entries.find((entry) => entry.event === event)?.value as { matcher?: string };
+    assert.ok(served, `${event} is not served`);
+    for (const tool_name of (value as { matcher?: string }).matcher?.split('|') ?? [undefined]) {
+      assert.ok(
+        !served.matcher || served.matcher.split('|').includes(tool_name),
+        `${tool_name} is not served`,
+      );
+      const payload = {
+        hook_event_name: event,
+        session_id: 's',
+        tool_name,
+        tool_input: { command: 'x', file_path: 'x' },
+      };
+      const get = (target, field) => (assert.ok(sent.includes(field), `${field} is not sent`), target[field]);
+      assert.ok(claude.read(new Proxy(payload, { get })));
+    }
+  }
+});
