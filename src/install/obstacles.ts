@@ -32,6 +32,6 @@ function switchedOffInGemini(files: string[]): string | undefined {
 /** Codex notes each hook that was trusted under its file and event. One that has never run here will ask. */
 function isUntrusted(client: Client, files: string[]): boolean {
   const config = readText(join(dirname(client.userFile()), 'config.toml'));
-  const names = files.filter(hasAnyEntry).flatMap((file) => [file, realFolder(file)]);
+  const names = files.filter((file) => hasAnyEntry(file)).flatMap((file) => [file, realFolder(file)]);
   return config !== undefined && !names.some((file) => config.includes(`${file}:pre_tool_use:`));
 }
