@@ -4,7 +4,8 @@ import type { Board } from './live.ts';
 import { Problem, useAttempt } from './parts.tsx';
 
 export function mentionable({ agents, repository }: Board): string[] {
-  const peers = repository?.peers.filter(({ live }) => live).map(({ name }) => name) ?? [];
+  const peers =
+    repository?.peers.filter(({ live }) => live).flatMap(({ name, address }) => [name, address]) ?? [];
   return [...new Set([...peers, ...agents.map(({ slug }) => slug)])];
 }
 

@@ -10,11 +10,16 @@ const SHOWN_PATHS = 8;
 export function Peers({ board: { repository } }: { board: Board }): VNode | null {
   if (repository === undefined) return null;
   if (repository === null) return <NoRepository />;
-  const { peers, overlaps, unheld, warnings, ledger } = repository;
+  const { peers, overlaps, unheld, warnings, machines, ledger } = repository;
   const shared = new Set(overlaps.filter(({ kind }) => kind === 'hold').map(({ path }) => path));
   return (
     <>
       <Heading title="Who holds what">
+        {machines && (
+          <span class="tag">
+            {machines.length > 0 ? `Synced with ${machines.join(', ')}` : 'No other machine is online'}
+          </span>
+        )}
         {unheld.length > 0 && (
           <span class="quiet" title={unheld.slice(0, 50).join('\n')}>
             {unheld.length} changed and unheld

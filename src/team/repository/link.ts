@@ -2,7 +2,9 @@ import { basename } from 'node:path';
 import { Failure } from '../../failure.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import { SECOND } from '../../text/duration.ts';
+import { listed } from '../../text/printable.ts';
 import type { Numbered } from '../events.ts';
+import { postAsSystem } from '../model/chats.ts';
 import type { Team } from '../model/team.ts';
 import { repeat } from '../repeat.ts';
 import { follow } from '../store/follow.ts';
@@ -10,6 +12,8 @@ import type { Entry } from '../store/journal.ts';
 import { ledgerAnnouncer } from './announcements.ts';
 import { readerThread } from './thread.ts';
 import type { RepositoryView } from './view.ts';
+
+const EXCHANGE_EVERY = 5 * SECOND;
 
 export interface RepositoryLink {
   view(): Promise<RepositoryView>;
@@ -25,20 +29,24 @@ export async function linkRepository(
   const { journal, log } = team;
   const ask = readerThread(checkout, signal, log);
 
+  const exchange = (): Promise<void> => ask('exchange', SECOND);
   const announce = await ledgerAnnouncer(team, ask);
   // Before the server is ready, so that whatever happens from then on is news. `repeat` reports a failure.
-  await announce().catch(() => {});
+  await exchange()
+    .then(announce)
+    .catch(() => {});
 
   const tell = async ({ body }: Entry): Promise<boolean> => {
     const event = JSON.parse(body) as Numbered;
     if (event.event !== 'chat.message' || event.mentions.length === 0) return false;
-    // A sender chooses its name, but not its slug.
-    await ask(
-      'tell',
-      event.mentions,
-      `${event.sender_name} (@${event.sender_slug} on the Team Board)`,
-      event.content,
+    const { mentions, sender_slug, sender_name, sender_type, content } = event;
+    // A sender chooses its name, but not its slug. Only behind a bridge does the name say more.
+    const words = sender_type === 'bridge' ? `${sender_name}: ${content}` : content;
+    const note = await ask('tell', mentions, sender_slug ?? '', words).then(
+      (full) => full.length > 0 && `Not passed on to ${listed(full)}: too many letters are unread there.`,
+      (error) => !signal.aborted && `Not passed on to any peer: ${Failure.from(error).message}`,
     );
+    if (note) await journal.write(async (change) => postAsSystem(change, event.chat_id, note));
     return true;
   };
 
@@ -50,6 +58,7 @@ export async function linkRepository(
       .finally(() => (looking = undefined)));
 
   const loops = [
+    repeat(EXCHANGE_EVERY, signal, log, exchange),
     repeat(SECOND, signal, log, announce),
     follow(journal, { name: 'mentions', signal, log, handle: tell }),
   ];
@@ -58,5 +67,14 @@ export async function linkRepository(
 
 function unreadable({ root }: Checkout, error: unknown): RepositoryView {
   const warnings = [`The peer board cannot be read: ${Failure.from(error).message}`];
-  return { name: basename(root), complete: false, warnings, peers: [], overlaps: [], unheld: [], ledger: [] };
+  return {
+    name: basename(root),
+    complete: false,
+    warnings,
+    machines: null,
+    peers: [],
+    overlaps: [],
+    unheld: [],
+    ledger: [],
+  };
 }

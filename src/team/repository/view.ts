@@ -3,6 +3,8 @@ export interface RepositoryView {
   name: string;
   complete: boolean;
   warnings: string[];
+  /** The other machines that were heard from, or null where no board is synced. */
+  machines: string[] | null;
   peers: PeerView[];
   overlaps: OverlapView[];
   unheld: string[];
@@ -12,6 +14,8 @@ export interface RepositoryView {
 
 export interface PeerView {
   name: string;
+  /** `name@machine` for a peer of another clone. Overlaps and mentions use it. */
+  address: string;
   live: boolean;
   machine: string;
   checkout: string;
