@@ -44,10 +44,13 @@ ask() {
   fi
 }
 
+# Git lists the commit while Node starts, which then need not start git. See readCommit in src/git/objects.ts.
 ask_about_update() {
-  ask "$1" <<UPDATE
-$old $new $ref
-UPDATE
+  {
+    echo "$old $new"
+    exec git diff-tree -r -z --raw --no-abbrev --no-renames --ignore-submodules=none \
+      --always --root --diff-merges=first-parent --format=%P "$new" 2>/dev/null
+  } | ask "$1"
 }
 
 # Reads on to the next update that gives a branch or HEAD a commit.

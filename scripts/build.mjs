@@ -1,5 +1,6 @@
 // Bundles the program into dist/. Packages under "dependencies" stay outside; all others are bundled.
 import { build } from 'esbuild';
+import { hash } from 'node:crypto';
 import { chmodSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { buildTeam } from './build-team.mjs';
 
@@ -14,17 +15,52 @@ const shared = {
   external: Object.keys(manifest.dependencies ?? {}),
 };
 
+// CommonJS starts sooner, and hooks start hundreds of times an hour.
+const commonJs = {
+  ...shared,
+  format: 'cjs',
+  minify: true,
+  outExtension: { '.js': '.cjs' },
+  define: { 'import.meta.dirname': '__dirname' },
+};
+
 rmSync('dist', { recursive: true, force: true });
-const results = await Promise.all([
-  // CommonJS starts sooner, and hooks start hundreds of times an hour.
+// src/start/run-bundle.ts runs these two as scripts, which have no `import()`.
+// Run as a module, as the hooks' spare copy is, a bundle starts itself.
+const opening =
+  '((start) => (typeof module === "object" ? start(module, require, __dirname) : start))((module, require, __dirname) => { "use strict";';
+const script = {
+  ...commonJs,
+  entryNames: '[name].bundle',
+  supported: { 'dynamic-import': false },
+  legalComments: 'none',
+  banner: { js: opening },
+  footer: { js: '})' },
+};
+const bundles = await Promise.all([
+  build({ ...script, entryPoints: ['src/hook.ts'] }),
   build({
-    ...shared,
-    entryPoints: ['src/bin/*.ts', 'src/hook.ts', 'src/sync-process.ts'],
+    ...script,
+    entryPoints: ['src/everyday.ts'],
+    alias: { cliui: './src/start/no-layout.ts', 'string-width': './src/start/no-layout.ts' },
+    define: { ...script.define, 'import.meta.url': '__url' },
+    banner: {
+      js: `${opening} const __url = require('node:url').pathToFileURL(__dirname + '/everyday.bundle.cjs').href;`,
+    },
+  }),
+]);
+const sources = bundles
+  .flatMap(({ metafile }) => Object.keys(metafile.outputs))
+  .map((file) => readFileSync(file));
+const BUILD_ID = JSON.stringify(hash('sha1', Buffer.concat(sources)));
+const results = await Promise.all([
+  ...bundles,
+  build({
+    ...commonJs,
+    entryPoints: ['src/bin/*.ts', 'src/sync-process.ts'],
     entryNames: '[name]',
-    format: 'cjs',
-    outExtension: { '.js': '.cjs' },
-    define: { 'import.meta.dirname': '__dirname' },
-    external: [...shared.external, './cli.js', './ncx.js', './hook.cjs'],
+    define: { ...commonJs.define, BUILD_ID },
+    external: [...shared.external, './cli.js', './ncx.js'],
   }),
   build({
     ...shared,

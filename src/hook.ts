@@ -2,6 +2,8 @@
 import { Exit, Failure } from './failure.ts';
 import { printableLines } from './text/printable.ts';
 
+export { workDone } from './start/work-done.ts';
+
 async function runHook(name: string): Promise<number> {
   if (!['pre-commit', 'reference-transaction', 'landed'].includes(name)) {
     const { runAgentHook } = await import('./agents/agent-hook.ts');

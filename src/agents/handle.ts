@@ -12,6 +12,7 @@ import { type Checkout, findCheckout, isSubmodule, realFolder } from '../git/che
 import { mendHooks } from '../install/mend.ts';
 import { collect, send, showLetter } from '../mail/mail.ts';
 import type { Effect } from '../shell/effect.ts';
+import { workDone } from '../start/work-done.ts';
 import { printable } from '../text/printable.ts';
 import { noteAbroad } from './abroad.ts';
 import { afterEdit, beforeEdit } from './edits.ts';
@@ -29,6 +30,7 @@ export async function handle(event: AgentEvent): Promise<Reply> {
     'command' in event
       ? (await import('../shell/read-command.ts')).readCommand(event.command, event.cwd)
       : undefined;
+  workDone.add(`${event.kind} ${effect?.writes}`);
   const signals = signalsOf({ session: event.session });
   const open = async (checkout: Checkout): Promise<Board> => {
     // A broken config must not stop writes from being seen.

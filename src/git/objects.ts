@@ -69,7 +69,11 @@ export function readCommit(
     '--format=%P',
     commit,
   ];
-  const [parents = '', ...raw] = fieldsOf(git(checkout, args));
+  return parseCommit(git(checkout, args));
+}
+
+export function parseCommit(listing: string): { parents: string[]; differences: Difference[] } {
+  const [parents = '', ...raw] = fieldsOf(listing);
   return { parents: parents.split(' ').filter(Boolean), differences: parseRaw(raw) };
 }
 

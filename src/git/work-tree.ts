@@ -1,5 +1,6 @@
 import { type Stats, lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { sha1 } from '@noble/hashes/legacy.js';
 import { errnoOf } from '../failure.ts';
 import { ifPresent } from '../state/files.ts';
 import { type Checkout, checkoutRootedAt } from './checkout.ts';
@@ -28,9 +29,14 @@ export function changeTime(checkout: Checkout, path: string, stat = statOf(check
   return path === '.' ? Date.now() : changeTime(checkout, dirname(path));
 }
 
+// Loading `node:crypto` takes as long as hashing this much without it.
+let cheapBytes = 24 * 1024;
+
 export function contentVersion(mode: string, content: Uint8Array): Version {
-  const hash = process.getBuiltinModule('node:crypto').createHash('sha1');
-  return versionOf(mode, hash.update(`blob ${content.length}\0`).update(content).digest('hex'));
+  cheapBytes -= content.length + 256;
+  const hash = cheapBytes > 0 ? sha1.create() : process.getBuiltinModule('node:crypto').createHash('sha1');
+  hash.update(Buffer.from(`blob ${content.length}\0`));
+  return versionOf(mode, Buffer.from(hash.update(content).digest()).toString('hex'));
 }
 
 export function readFileState(checkout: Checkout, path: string, stat = statOf(checkout, path)): FileState {

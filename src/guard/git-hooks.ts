@@ -7,7 +7,13 @@ import { publishSoon } from '../board/machines.ts';
 import { Exit, type ExitCode, Failure } from '../failure.ts';
 import { type Checkout, checkoutAt, realFolder, requireCheckout } from '../git/checkout.ts';
 import { headCommit } from '../git/head.ts';
-import { commitField, differencesBetween, readCommit, stagedDifferences } from '../git/objects.ts';
+import {
+  commitField,
+  differencesBetween,
+  parseCommit,
+  readCommit,
+  stagedDifferences,
+} from '../git/objects.ts';
 import { typedPath } from '../git/paths.ts';
 import { askGit } from '../git/run.ts';
 import { settleCarry } from '../ledger/carries.ts';
@@ -80,19 +86,21 @@ export async function preCommit(): Promise<Judgement & { board: Board }> {
   return { ...judgement, board };
 }
 
-function readUpdate(): { old: string; commit: string } {
-  const [old = '', commit = ''] = readFileSync(0, 'utf8').trim().split(' ');
-  return { old: /^0*$/.test(old) ? '' : old, commit };
+/** The line `old new`, which the hooks' shell follows with git's listing of the commit. */
+function readUpdate(): { old: string; commit: string; listing: string } {
+  const [, old = '', commit = '', listing = ''] =
+    /^(\w+) (\w+)[^\n]*\n?(.*)$/s.exec(readFileSync(0, 'utf8')) ?? [];
+  return { old: /^0*$/.test(old) ? '' : old, commit, listing };
 }
 
 /** The last word, on the finished commit, while git holds the ref's lock. */
 export async function referenceTransaction(): Promise<ExitCode> {
-  const { old, commit } = readUpdate();
+  const { old, commit, listing } = readUpdate();
   const checkout = hookCheckout();
   const git = callingGit();
   if (git && bringsCommittedWork(checkout, git)) return Exit.done;
   // Plumbing need not name the old value.
-  const change = changeFrom(checkout, old || headCommit(checkout), commit);
+  const change = changeFrom(checkout, old || headCommit(checkout), commit, listing);
   if (!change) return Exit.done;
   const board = await openBoard(checkout, signalsOf());
   const { amend } = change;
@@ -115,8 +123,10 @@ export async function referenceTransaction(): Promise<ExitCode> {
 }
 
 /** What moving from `head` to `commit` commits. Undefined if that neither follows nor amends it. */
-function changeFrom(checkout: Checkout, head: string, commit: string): Proposal | undefined {
-  const { parents, differences } = readCommit(checkout, commit);
+function changeFrom(checkout: Checkout, head: string, commit: string, listing: string): Proposal | undefined {
+  const { parents, differences } = listing.includes('\0')
+    ? parseCommit(listing)
+    : readCommit(checkout, commit);
   if ((parents[0] ?? '') === head) return { head, differences };
   const amend = askGit(checkout, ['rev-parse', `${head}^@`]) === parents.join('\n');
   if (!amend && askGit(checkout, ['merge-base', head, commit]) !== head) return undefined;

@@ -29,7 +29,7 @@ export function placeLauncher(checkout: Checkout, { node, bundle }: Program): bo
   const scripts = join(dirname(bundle), '..', 'hooks');
   const sync = join(dirname(bundle), 'sync-process.cjs');
   const files: [string, string | Buffer][] = [
-    ['hook.cjs', readFileSync(bundle)],
+    ['hook.cjs', readFileSync(join(dirname(bundle), 'hook.bundle.cjs'))],
     ...(existsSync(sync) ? [['sync-process.cjs', readFileSync(sync)] as [string, Buffer]] : []),
     ['paths', `${node}\n${bundle}\n`],
     ...listFolder(scripts).map((name): [string, Buffer] => [name, readFileSync(join(scripts, name))]),

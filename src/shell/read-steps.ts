@@ -235,7 +235,7 @@ class Reader {
       const text = options.has('-c') ? first?.text : first ? undefined : input;
       const child = Object.assign(new Scope(cwd), { env: { ...env }, parameters });
       for (const [name, value] of Object.entries(env)) {
-        if (!/[$`…]/.test(value)) child.variables.set(name, [plain(value)]);
+        if (!/[$`\u2026]/.test(value)) child.variables.set(name, [plain(value)]);
       }
       if (text !== undefined) return this.script(text, child);
     }

@@ -1,4 +1,12 @@
-import { mkdirSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  renameSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { errnoOf } from '../failure.ts';
 
@@ -48,6 +56,11 @@ export function writeWhole(
     writeFileSync(draft, data, { mode });
     place(draft, file);
   } finally {
-    rmSync(draft, { force: true });
+    removeFile(draft);
   }
+}
+
+/** As `rmSync` with `force`, which takes a hook half a millisecond to load. */
+export function removeFile(file: string): void {
+  if (existsSync(file)) ifPresent(() => unlinkSync(file));
 }

@@ -1,12 +1,11 @@
 // Tool calls that have begun and not ended. Each is a file, so that a verdict in the middle of a command knows of it.
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../../git/checkout.ts';
 import { isUnder } from '../../git/paths.ts';
 import type { Version } from '../../git/version.ts';
 import type { Name } from '../../shell/effect.ts';
 import type { Seen } from '../../snapshots/scan.ts';
-import { listFolder, readText, writeWhole } from '../../state/files.ts';
+import { listFolder, readText, removeFile, writeWhole } from '../../state/files.ts';
 import { parseObject } from '../../state/json-lines.ts';
 import { shortHash } from '../../state/short-hash.ts';
 import { SECOND } from '../../text/duration.ts';
@@ -59,7 +58,7 @@ export function openCall(checkout: Checkout, call: Call): void {
 }
 
 export function dropCall(checkout: Checkout, call: Call): void {
-  rmSync(fileOf(checkout, call), { force: true });
+  removeFile(fileOf(checkout, call));
 }
 
 /** The open calls in all of the repository's checkouts. */

@@ -4,6 +4,7 @@ import { askGit } from '../../git/run.ts';
 import { ABSENT, type Difference, type Version, idOf, isFile, modeOf } from '../../git/version.ts';
 import { type FileState, changeTime, readFileState } from '../../git/work-tree.ts';
 import { diffLines, splitLines } from '../../lines/diff.ts';
+import { versionReader } from '../../snapshots/scan.ts';
 import { contentOf } from '../../snapshots/store.ts';
 import type { Board } from '../board.ts';
 import { type Step, type Trail, traceHistory } from './history.ts';
@@ -32,13 +33,23 @@ export function tracePaths(
   const earlier = earlierVersions(checkout, differences, witnesses.recorded);
   const live = new Set(board.peers.filter((peer) => peer.live).map((peer) => peer.name));
 
+  const read =
+    view === 'all' && differences.length > 1
+      ? versionReader(checkout)
+      : (path: string) => readFileState(checkout, path);
+
   return differences.map((difference) => {
     const { path } = difference;
     const recorded = witnesses.recorded(path);
     if (recorded.length === 0 && !witnesses.mayBeWriting(path) && !mayDifferOnlyInIndex(difference)) {
       return { ...difference, steps: [unseenStep(difference, changeTime(checkout, path))] };
     }
-    const disk = readFileState(checkout, path);
+    // If the staged version is the last that was seen, whatever is on disk came later and is not in the commit.
+    const last =
+      view === 'staged' && recorded.length > 0
+        ? recorded.reduce((a, b) => (b.at >= a.at ? b : a))
+        : undefined;
+    const disk = last?.version === difference.staged ? last : read(path);
     const trail: Trail = {
       sightings: [...recorded, ...witnesses.underWay(difference, disk)],
       head: difference.head,

@@ -36,8 +36,11 @@ export interface Caller {
   peer: Peer | undefined;
 }
 
+// Tried first, since a pattern for all scripts takes a millisecond to compile.
+const PLAIN_NAME = /^\w[\w.@-]{0,39}$/;
+
 export function checkPeerName(name: string): string {
-  if (/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}._@-]{0,47}$/u.test(name)) return name;
+  if (PLAIN_NAME.test(name) || /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}._@-]{0,47}$/u.test(name)) return name;
   throw new Failure(
     Exit.usage,
     `"${name}" is not a peer name`,
@@ -46,6 +49,7 @@ export function checkPeerName(name: string): string {
 }
 
 export function toPeerName(text: string): string {
+  if (PLAIN_NAME.test(text)) return text;
   return (
     text
       .replace(/[^\p{L}\p{M}\p{N}._@-]/gu, '-')

@@ -1,0 +1,8 @@
+// The program with only the commands that run all day. src/start/entries.ts chooses it.
+import { announce } from './commands/announce.ts';
+import { check } from './commands/check.ts';
+import { commit } from './commands/commit.ts';
+import { context } from './commands/context.ts';
+import { runProgram } from './commands/program.ts';
+
+void runProgram('majordomus', [announce, context, check, commit], process.argv.slice(2));

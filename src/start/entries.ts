@@ -1,0 +1,23 @@
+import { runBundle } from './run-bundle.ts';
+
+const EVERYDAY = ['announce', 'context', 'check', 'commit'];
+
+export function runHook(name: string): void {
+  runBundle(
+    'hook',
+    ['pre-commit', 'reference-transaction', 'landed'].includes(name) ? 'git-hook' : 'agent-hook',
+  );
+}
+
+/** Hooks and the commands of every minute have bundles of their own, which start sooner than the whole program. */
+export function runCommandLine(words: string[]): void {
+  const [first, ...rest] = words;
+  const command = words.find(
+    (word, at) =>
+      word !== '--json' && ![word, words[at - 1]].some((flag) => flag === '-C' || flag === '--as'),
+  );
+  if (first === 'hook' && rest.length === 1 && !rest[0]?.startsWith('-')) runHook(rest[0] ?? '');
+  else if (EVERYDAY.includes(command ?? '') && !words.some((word) => /^(-[a-z]*h|--help|help$)/.test(word)))
+    runBundle('everyday', command ?? '');
+  else void import('./cli.js' as string);
+}
