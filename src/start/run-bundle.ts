@@ -33,17 +33,21 @@ export function runBundle(name: string, purpose: string): void {
     if (!cacheFile || lessons.length === 0) return;
     for (const kind of lessons) seen[kind] = (seen[kind] ?? 0) + 1;
     const header = Buffer.from(`${JSON.stringify({ maker, seen })}\n`);
-    // Aligned, or V8 would copy it.
+    // Flushed, since V8 has no checksum. Aligned, or V8 would copy it.
     const padding = Buffer.alloc(-header.length & 7, ' ');
     unlessItFails(() =>
-      writeWhole(cacheFile, Buffer.concat([padding, header, script.createCachedData()]), { mode: 0o600 }),
+      writeWhole(cacheFile, Buffer.concat([padding, header, script.createCachedData()]), {
+        mode: 0o600,
+        flush: true,
+      }),
     );
   });
 }
 
 /** Only where `init` was run, and never in another user's folder: it is code that we run. */
 function cacheFileFor(purpose: string): string | undefined {
-  const state = findCheckout('.')?.stateDir;
+  // `doctor` changes nothing.
+  const state = process.env.MAJORDOMUS_PROBE ? undefined : findCheckout('.')?.stateDir;
   const owner = state && statSync(join(state, 'install'), { throwIfNoEntry: false })?.uid;
   return state && owner === (process.getuid?.() ?? 0) ? join(state, 'cache', `code-${purpose}`) : undefined;
 }

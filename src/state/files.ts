@@ -48,12 +48,16 @@ export function uniqueWord(): string {
 export function writeWhole(
   file: string,
   data: string | Uint8Array,
-  { mode, place = renameSync }: { mode?: number; place?: (draft: string, file: string) => void } = {},
+  {
+    mode,
+    flush,
+    place = renameSync,
+  }: { mode?: number; flush?: boolean; place?: (draft: string, file: string) => void } = {},
 ): void {
   const draft = `${dirname(file)}/.draft-${uniqueWord()}`;
   mkdirSync(dirname(file), { recursive: true });
   try {
-    writeFileSync(draft, data, { mode });
+    writeFileSync(draft, data, { mode, flush });
     place(draft, file);
   } finally {
     removeFile(draft);
