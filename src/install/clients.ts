@@ -128,7 +128,7 @@ const GEMINI: Client = {
   sharedFile: '.gemini/settings.json',
   userFile: () => join(process.env.GEMINI_CLI_HOME || home(), '.gemini', 'settings.json'),
   programs: ['gemini'],
-  consent: 'Gemini runs hooks only in a folder that you have trusted.',
+  consent: 'Gemini must trust this folder. To guard it when it starts in a subfolder too, run init --user.',
   readsComments: true,
   entries: [
     geminiEntry('SessionStart'),

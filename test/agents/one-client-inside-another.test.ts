@@ -1,6 +1,6 @@
 // Each client here is a Node script with the client's name, which sets its variables and runs the next.
 import assert from 'node:assert/strict';
-import { guarded } from '../support/peers.ts';
+import { Agent, guarded } from '../support/peers.ts';
 import type { Terminal } from '../support/sandbox.ts';
 import { test } from '../support/test.ts';
 
@@ -42,4 +42,27 @@ test("a Gemini shell that cannot see its client's process is the one live Gemini
   assert.equal(caller(), 'gemini-aaaa');
   start('bbbb');
   assert.doesNotMatch(caller(), /aaaa|bbbb/);
+});
+
+test("a client in Gemini's shell has its commits judged beforehand, since git's hooks are off for it too", () => {
+  const person = guarded();
+  new Agent(person, 'aaaa').write('README.md', 'theirs\n');
+  const inner = new Agent(person.with({ GEMINI_CLI: '1' }), 'bbbb');
+  assert.match(inner.begin('Bash', { command: 'git commit -am all' }).denied ?? '', /commit refused/);
+});
+
+test("sessions on Codex's shared server are separate peers, and those of one plain process are one", () => {
+  const person = guarded();
+  const start = (id: string) =>
+    `echo '{"session_id":"${id}","hook_event_name":"SessionStart"}' | majordomus hook codex`;
+  const namesUnder = (mode: string, ...ids: string[]) => {
+    const script = `require('node:child_process').execSync(${JSON.stringify(ids.map(start).join(';'))}, { stdio: 'inherit' })`;
+    person.write('../codex', script);
+    return person
+      .run('node', ['../codex', mode])
+      .exits(0)
+      .stdout.match(/codex-\w+/g);
+  };
+  assert.deepEqual(namesUnder('app-server', 'aaaa', 'bbbb'), ['codex-aaaa', 'codex-bbbb', 'codex-aaaa']);
+  assert.deepEqual(namesUnder('exec', 'cccc', 'dddd'), ['codex-cccc', 'codex-cccc']);
 });

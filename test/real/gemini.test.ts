@@ -65,11 +65,14 @@ test("although its shell runs no git hooks, Gemini cannot commit or destroy a pe
 
 test('two Geminis are two peers, though their shells have no session id', async () => {
   const person = project();
-  const [one, two] = [await startGemini(person), await startGemini(person)];
+  // Gemini reads no settings above the folder where it starts, apart from the user's.
+  person.majordomus('init', '--agents', 'gemini', '--user').exits(0);
+  const [one, two] = [await startGemini(person.in('src')), await startGemini(person)];
+  assert.equal(two.context.join().match(/you are/g)?.length, 1);
   await one.write('one.txt', 'one\n');
   await two.write('two.txt', 'two\n');
   assert.match(
-    (await two.bash('majordomus commit -m one one.txt')).text,
+    (await two.bash('majordomus commit -m one src/one.txt')).text,
     new RegExp(`exit 15\\)\n${one.name}`),
   );
   await two.bash('majordomus commit --mine -m two');

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Terminal } from '../sandbox.ts';
 import { tool } from '../tools.ts';
 import { startSession } from './session.ts';
@@ -9,7 +10,8 @@ export async function startGemini(terminal: Terminal, ...args: string[]) {
     privacy: { usageStatisticsEnabled: false },
   };
   const home = terminal.in(`${terminal.env.HOME}/.gemini`);
-  home.write('settings.json', JSON.stringify(settings));
+  const others = existsSync(home.path('settings.json')) ? JSON.parse(home.read('settings.json')) : {};
+  home.write('settings.json', JSON.stringify({ ...others, ...settings }));
   home.write('trustedFolders.json', JSON.stringify({ [terminal.cwd]: 'TRUST_FOLDER' }));
   const session = await startSession(terminal, 'gemini-model.mjs', [
     tool('gemini/node_modules/.bin/gemini'),
