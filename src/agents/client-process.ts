@@ -14,7 +14,9 @@ const PROGRAMS: [client: string, program: RegExp][] = [
   ['cursor', /(^|\/)(cursor$|cursor-agent(\/|$)|\.cursor-server\/|Cursor\.app\/)/i],
 ];
 
-function clientOf([program = '', ...args]: string[]): string | undefined {
+function clientOf([title = '', ...args]: string[]): string | undefined {
+  // npm and Electron put their whole command line into the first word.
+  const [program = ''] = title.split(title.startsWith('/') ? ' -' : ' ');
   // Cursor's terminal client is a Node that calls itself "agent".
   const script = /^(node|bun|agent)/.test(basename(program)) && args.find((arg) => !arg.startsWith('-'));
   return PROGRAMS.find(([, name]) => name.test(program) || name.test(script || ''))?.[0];

@@ -66,3 +66,9 @@ test("sessions on Codex's shared server are separate peers, and those of one pla
   assert.deepEqual(namesUnder('app-server', 'aaaa', 'bbbb'), ['codex-aaaa', 'codex-bbbb', 'codex-aaaa']);
   assert.deepEqual(namesUnder('exec', 'cccc', 'dddd'), ['codex-cccc', 'codex-cccc']);
 });
+
+test("a process whose title only ends in a client's name is not that client", () => {
+  const person = guarded().with({ CLAUDE_CODE_SESSION_ID: 'aaaa', CODEX_SESSION_ID: 'bbbb' });
+  const script = `(exec -a 'npm test real/codex' bash -c 'majordomus context --json; true'); true`;
+  assert.equal(person.sh(`export CLAUDE_PID=$$; ${script}`).json.me, 'claude-aaaa');
+});
