@@ -1,15 +1,15 @@
-// The process that talks to the server for hooks and board commands: sync-process JOB ROOT GIT_DIR
-import { loadConfig } from './config/config.ts';
+// The process that talks to the server for hooks and board commands: sync-process JOB ROOT GIT_DIR CONFIG
+import { type Config, DEFAULTS } from './config/config.ts';
 import { checkoutAt } from './git/checkout.ts';
 import { exchange, failedAttempt, fetchHolds, openLink } from './sync/exchange.ts';
 import { keep } from './sync/keeper.ts';
 import type { Attempt } from './sync/store.ts';
 import { SECOND } from './text/duration.ts';
 
-async function work([job, root = '', gitDir = '']: string[]): Promise<Attempt> {
+async function work([job, root = '', gitDir = '', settings = '']: string[]): Promise<Attempt> {
   const checkout = checkoutAt(root, gitDir);
-  const config = await loadConfig(root);
-  if (config.sync && job === 'keep') await keep(checkout, config.sync);
+  const config = { ...DEFAULTS, ...(JSON.parse(settings) as Partial<Config>) };
+  if (config.sync && job === 'keep') await keep(checkout, config.sync, config);
   else if (config.sync) {
     // Whoever asked ends this process sooner, unless it was killed itself.
     const link = openLink(checkout, config.sync, { retries: 1, signal: AbortSignal.timeout(6 * SECOND) });

@@ -50,8 +50,9 @@ export async function consultMachines(board: Board, errand: Errand, fresh = 0): 
 }
 
 /** Has the clone published in the background. `after` is a process that is about to change it. */
-export async function publishSoon({ checkout, config }: Board, after?: number): Promise<void> {
-  if (config.sync) (await import('../sync/wake.ts')).wakeKeeper(checkout, config.sync, after);
+export async function publishSoon(board: Board, after?: number): Promise<void> {
+  const { sync } = board.config;
+  if (sync) (await import('../sync/wake.ts')).wakeKeeper(board, sync, after);
 }
 
 /** The holds of other clones by path, the earliest first. */

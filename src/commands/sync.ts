@@ -31,7 +31,7 @@ export const sync = defineCommand({
     announceReady(call, report);
     const { rounds } = await import('../sync/keeper.ts');
     let last: string | undefined;
-    await rounds(board.checkout, settings, {
+    await rounds(board.checkout, settings, board.config, {
       signal,
       report({ problem }) {
         if (problem !== last) logProblem(problem ?? 'the server answers again');

@@ -28,7 +28,7 @@ export async function consult(board: Board, sync: Sync, errand: Errand, fresh: n
     }
   }
   if (errand === 'exchange' && board.peers.some((peer) => peer.live && peer.processes.length > 0))
-    startKeeper(board.checkout, store);
+    startKeeper(board, store);
   return remoteBoard(board, sync, store.read('seen'), attempt.problem);
 }
 
@@ -40,8 +40,8 @@ function stillAnswers({ at, down, asker }: Attempt, errand: Errand, fresh: numbe
   return Boolean(asker) && age < ONE_COMMIT && [...ancestors()].some(({ id }) => sameProcess(id, asker));
 }
 
-function send({ checkout }: Board, errand: Errand): Promise<Attempt> {
-  const child = launch(checkout, errand, { stdio: ['ignore', 'pipe', 'ignore'] });
+function send(board: Board, errand: Errand): Promise<Attempt> {
+  const child = launch(board, errand, { stdio: ['ignore', 'pipe', 'ignore'] });
   let output = '';
   return new Promise((resolve) => {
     const end = (problem: string, down?: boolean): void => {

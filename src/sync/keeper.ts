@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readBoard } from '../board/board.ts';
 import { type ProcessId, isRunning } from '../board/peers/process.ts';
-import { loadConfig } from '../config/config.ts';
+import { type Config, loadConfig } from '../config/config.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { SECOND } from '../text/duration.ts';
 import { exchange, failedAttempt, openLink } from './exchange.ts';
@@ -22,10 +22,10 @@ const LAST_ROUND_LIMIT = 5 * SECOND;
 const LANDING = 3 * SECOND;
 
 /** The background keeper. It ends with the clone's last agent, or after one round if there is none. */
-export async function keep(checkout: Checkout, sync: Sync): Promise<void> {
+export async function keep(checkout: Checkout, sync: Sync, config: Config): Promise<void> {
   const store = new Store(checkout, sync);
   for (let leave; (leave = takePost(store.path('keeper')));) {
-    const served = await rounds(checkout, sync).finally(leave);
+    const served = await rounds(checkout, sync, config).finally(leave);
     // A hook that called just before the post fell vacant has started nobody.
     if (served === undefined || (store.read('wanted')?.word ?? '') === served) return;
   }
@@ -38,9 +38,13 @@ export interface Watch {
 }
 
 /** Gives the last call that it answered, or undefined if this board is no longer the checkout's. */
-export async function rounds(checkout: Checkout, sync: Sync, watch?: Watch): Promise<string | undefined> {
+export async function rounds(
+  checkout: Checkout,
+  sync: Sync,
+  config: Config,
+  watch?: Watch,
+): Promise<string | undefined> {
   const store = new Store(checkout, sync);
-  let config = await loadConfig(checkout.root);
   for (;;) {
     const { word = '', after } = store.read('wanted') ?? {};
     await waitFor(LANDING, () => !after || !isRunning(after));

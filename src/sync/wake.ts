@@ -1,5 +1,5 @@
+import type { Board } from '../board/board.ts';
 import { inspectProcess } from '../board/peers/process.ts';
-import type { Checkout } from '../git/checkout.ts';
 import { mayHaveCredentials } from '../nextcloud/user-folders.ts';
 import { uniqueWord } from '../state/files.ts';
 import { launch } from './launch.ts';
@@ -8,19 +8,19 @@ import { isFilled } from './post.ts';
 import { Store } from './store.ts';
 
 /** Asks the clone's keeper to publish, and starts one if there is none. It never waits and never fails. */
-export function wakeKeeper(checkout: Checkout, sync: Sync, after?: number): void {
-  const store = new Store(checkout, sync);
+export function wakeKeeper(board: Board, sync: Sync, after?: number): void {
+  const store = new Store(board.checkout, sync);
   try {
     store.write('wanted', { word: uniqueWord(), after: after ? inspectProcess(after)?.id : undefined });
-    startKeeper(checkout, store);
+    startKeeper(board, store);
   } catch {
     // A full disk must not fail a commit or a tool call. The next exchange names it.
   }
 }
 
-export function startKeeper(checkout: Checkout, store: Store): void {
+export function startKeeper(board: Board, store: Store): void {
   if (!mayHaveCredentials() || isFilled(store.path('keeper'))) return;
-  launch(checkout, 'keep', { detached: true, stdio: 'ignore' })
+  launch(board, 'keep', { detached: true, stdio: 'ignore' })
     .on('error', () => {})
     .unref();
 }

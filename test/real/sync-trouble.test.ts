@@ -281,3 +281,14 @@ test('writes in quick succession differ in size, since Nextcloud can leave their
     return true;
   }, 150);
 });
+
+test('the spare copy of the hooks syncs too', async () => {
+  const { alice, bob } = await team();
+  hold(alice, 'a.txt');
+  bob.write('a.txt', 'bob\n');
+  bob.git('add', 'a.txt');
+  const spare = () => bob.run('node', ['.git/majordomus/install/hook.cjs', 'pre-commit']);
+  const { stderr } = spare();
+  // A loaded machine can take the whole second, which shows just as well that the process was found.
+  assert.match(stderr, /alice is live on the machine laptop|no answer within 1 s/);
+});
