@@ -20,7 +20,7 @@ export async function ledger(here: Visit, { path, peer, since }: LedgerFilter): 
   return (await wholeLedger(here.board, here.warn)).filter(
     (event) =>
       (covers?.(event.path) ?? true) &&
-      (!peer || [event.by, event.from].includes(peer)) &&
+      (!peer || namesIn(event).includes(peer)) &&
       Date.parse(event.ts) >= from,
   );
 }
@@ -34,6 +34,10 @@ export async function wholeLedger({ checkout, config }: Board, warn: Visit['warn
     ? (await import('../sync/remote-ledger.ts')).remoteEvents(checkout, config.sync, warn)
     : [];
   return inOrder([...remote, ...events, ...landing]);
+}
+
+function namesIn({ by, from, machine, fromMachine = machine }: LedgerEvent): string[] {
+  return [by, `${by}@${machine}`, ...(from ? [from, `${from}@${fromMachine}`] : [])];
 }
 
 function timeOf(since: string): number {

@@ -39,7 +39,7 @@ function rowOf({
 }: LedgerEvent): string[] {
   const on = (name: string | undefined): string => (name && name !== machineName() ? `@${name}` : '');
   const holder = from
-    ? `${event === 'refuse' ? 'held by' : 'from'} ${from}${on(fromMachine ?? machine) || (elsewhere ? ' (elsewhere)' : '')}`
+    ? `${event === 'refuse' ? 'held by' : 'from'} ${from}${fromMachine ? `@${fromMachine}` : on(machine) + (elsewhere ? ' (elsewhere)' : '')}`
     : '';
   const cells = [
     `${ts.slice(0, 10)} ${ts.slice(11, 16)}Z`,

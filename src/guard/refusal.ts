@@ -8,6 +8,7 @@ import type { HeldPath } from '../board/verdict.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { operationUnderWay } from '../git/operation.ts';
 import { pathToType } from '../git/paths.ts';
+import { nameOf } from '../mail/deliver.ts';
 import { ago, roughly } from '../text/duration.ts';
 import { printable, shellWord } from '../text/printable.ts';
 import { saveMessage } from './saved-message.ts';
@@ -145,7 +146,8 @@ export function describeRefusal(board: Board, refused: readonly HeldPath[], atte
   const pending = refused.filter((hold) => hold.evidence !== 'committed');
   const awaited = pending.filter(({ peer }) => peer === pending[0]?.peer);
   if (awaited[0]) {
-    const ask = command('tell', awaited[0].peer, "'Please commit when you can'");
+    const holder = nameOf({ peer: awaited[0].peer, machine: awaited[0].elsewhere?.machine });
+    const ask = command('tell', holder, "'Please commit when you can'");
     offer(
       'Or ask the holder, and wait:',
       `${ask} && ${command('wait', ...pathsOf(awaited).slice(0, MAX_LISTED), '--timeout', '90s')}`,

@@ -1,5 +1,6 @@
 import { openBoard } from '../board/board.ts';
 import { signalsOf } from '../agents/signals.ts';
+import { machineName } from '../board/peers/identity.ts';
 import type { LiveHold } from '../collisions/collision.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { mayHaveCredentials } from '../nextcloud/user-folders.ts';
@@ -8,7 +9,7 @@ import { failedAttempt, openLink } from './exchange.ts';
 import type { Sync } from './layout.ts';
 import { ownPeers } from './own-peers.ts';
 import { receive } from './receive.ts';
-import { publishedMachine, remoteBoard } from './remote-board.ts';
+import { remoteBoard } from './remote-board.ts';
 import { Store } from './store.ts';
 
 /** What other peers hold in other checkouts. It publishes and stores nothing, and asks only with credentials. */
@@ -32,7 +33,7 @@ export async function liveHolds(
   if (seen || problem) for (const gap of gaps) warn(gap);
   const siblings = ownPeers(board, 0)
     .filter((peer) => peer.checkout !== checkout.root && !board.me.names.includes(peer.name))
-    .map((peer) => ({ ...peer, machine: publishedMachine() }));
+    .map((peer) => ({ ...peer, machine: machineName() }));
   return [...siblings, ...peers.filter(({ you }) => !you)].map(({ name, machine, branch, holds }) => ({
     peer: name,
     machine,

@@ -1,6 +1,7 @@
 // Writes the clone's own file, or only its heartbeat, or nothing.
 import { createHash } from 'node:crypto';
 import type { Board } from '../board/board.ts';
+import { machineName } from '../board/peers/identity.ts';
 import { uniqueWord } from '../state/files.ts';
 import { MINUTE, SECOND } from '../text/duration.ts';
 import { type CloneState, MAX_BYTES, MAX_HOLDS, type PublishedPeer, VERSION } from './format.ts';
@@ -10,7 +11,6 @@ import { type Link, upload } from './link.ts';
 import { outgoingLetters } from './outbox.ts';
 import { ownPeers } from './own-peers.ts';
 import type { Files } from './receive.ts';
-import { publishedMachine } from './remote-board.ts';
 import type { Seen, Sent } from './store.ts';
 
 /** How often a clone shows that it is there. Nextcloud keeps a version of each write, so not more than needed. */
@@ -28,7 +28,7 @@ export async function publish(link: Link, board: Board, seen: Seen, files: Files
   const sent: Sent = store.read('sent') ?? { seed: uniqueWord(), names: {}, size: 0 };
   const clone = cloneName(checkout, sent);
   const content = {
-    machine: publishedMachine(),
+    machine: machineName(),
     host: seen.host ?? clone,
     offset,
     ...withinLimits(ownPeers(board, offset)),

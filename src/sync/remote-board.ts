@@ -1,7 +1,7 @@
 // The last known board as it stands now, for one caller.
 import type { Board } from '../board/board.ts';
 import type { Remote, RemotePeer } from '../board/machines.ts';
-import { machineName, toPeerName } from '../board/peers/identity.ts';
+import { machineName } from '../board/peers/identity.ts';
 import type { ProcessId } from '../board/peers/process.ts';
 import { shortHash } from '../state/short-hash.ts';
 import type { PublishedPeer } from './format.ts';
@@ -11,9 +11,6 @@ import { type Seen, Store } from './store.ts';
 
 export const processKey = ({ pid, start }: ProcessId): string => shortHash(`${pid}-${start}`);
 
-/** The machine's name as other machines show it. */
-export const publishedMachine = (): string => toPeerName(machineName());
-
 export function remoteBoard(board: Board, sync: Sync, seen: Seen | undefined, problem?: string): Remote {
   const { offset = 0, host, clones = [] } = seen ?? {};
   const serverNow = Date.now() + offset;
@@ -21,7 +18,7 @@ export function remoteBoard(board: Board, sync: Sync, seen: Seen | undefined, pr
   const machines = [...new Set(heard.flatMap(({ state }) => state?.machine ?? []))].sort();
   const peers = heard.flatMap(({ clone, state }) => {
     if (!state) return [];
-    const sameMachine = state.host === host && state.machine === publishedMachine();
+    const sameMachine = state.host === host && state.machine === machineName();
     return state.peers
       .filter(({ until }) => until === null || serverNow < until)
       .map((peer): RemotePeer => ({

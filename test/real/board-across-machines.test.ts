@@ -20,6 +20,7 @@ for (const server of SERVERS) {
     bob.majordomus('check', 'a.txt').exits(15);
     const refusal = bob.run('git', ['commit', '-am', 'Mine']);
     assertRefused(refusal, 'alice ("Rename the card") is live on the machine laptop (branch main');
+    assert.match(suggestion(refusal, ' tell '), / tell alice@laptop /);
     bob.majordomus('commit', '-am', 'Mine').exits(15);
     const first = alice.majordomus('check', 'a.txt', '--json').exits(0).json;
     assert.deepEqual([first.warned[0].peer, first.warned[0].machine], ['bob', 'desktop']);
@@ -27,7 +28,9 @@ for (const server of SERVERS) {
     assert.doesNotMatch(bob.git('log', '-1'), /Carried-From/);
     await settled(bob);
 
-    const { events, notices = [] } = alice.majordomus('ledger', '--json').exits(0).json;
+    const { events, notices = [] } = alice
+      .majordomus('ledger', '--peer', 'bob@desktop', '--json')
+      .exits(0).json;
     assert.deepEqual(
       events.map(({ event, by, machine, from, fromMachine }) => [event, by, machine, from, fromMachine]),
       ['refuse', 'refuse', 'carry'].map((event) => [event, 'bob', 'desktop', 'alice', 'laptop']),

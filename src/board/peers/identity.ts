@@ -70,8 +70,9 @@ export function personName(): string {
   return person;
 }
 
+/** Spelled like a peer's name, since `peer@machine` is an address. */
 export function machineName(): string {
-  return process.env.MAJORDOMUS_MACHINE || process.getBuiltinModule('node:os').hostname();
+  return toPeerName(process.env.MAJORDOMUS_MACHINE || process.getBuiltinModule('node:os').hostname());
 }
 
 export const sessionKey = ({ client, id }: Session): string => `${client}:${id}`;
