@@ -124,7 +124,9 @@ test('one name on two machines is two peers, even if the machines have one name 
     carried.map(({ peer, machine }) => `${peer}@${machine}`),
     ['alice@laptop', 'alice@laptop'],
   );
-  assert.equal(contextOf(namesake).notices, undefined);
+  assert.doesNotMatch(String(contextOf(namesake).notices), /committed its own/);
+  await settled(namesake);
+  assert.match(String(contextOf(alice).notices), /alice@desktop committed its own/);
 });
 
 test('in two clones on one machine a peer does not block itself, but blocks others, and so does it in a copy', async () => {
