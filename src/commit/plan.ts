@@ -78,7 +78,7 @@ function checked(work: Work, plan: Plan): Plan {
   if (plan.judgement.refused.length > 0) return plan;
   requireInScope(work.board, plan.judgement);
   if (work.request.amend) requireAmendable(work, plan.staged);
-  else if (!plan.operation) requireSomething(work, plan.staged);
+  else if (plan.operation !== 'merge') requireSomething(work, plan.staged);
   return plan;
 }
 

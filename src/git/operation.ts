@@ -6,9 +6,9 @@ import { askGit, fieldsOf } from './run.ts';
 
 const PICKS = ['CHERRY_PICK_HEAD', 'REVERT_HEAD', 'REBASE_HEAD'];
 const MARKERS = {
+  MERGE_HEAD: 'merge',
   'rebase-merge': 'rebase',
   'rebase-apply': 'rebase or am',
-  MERGE_HEAD: 'merge',
   SQUASH_MSG: 'squash merge',
   CHERRY_PICK_HEAD: 'cherry-pick',
   REVERT_HEAD: 'revert',

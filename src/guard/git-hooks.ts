@@ -20,7 +20,7 @@ import { settleCarry } from '../ledger/carries.ts';
 import { printableLines } from '../text/printable.ts';
 import { bringsCommittedWork, callingGit, messageOf } from './calling-git.ts';
 import { checkCarries } from './carry.ts';
-import { recordIntent, recordRefusal, requireInScope } from './enforce.ts';
+import { recordAuthorship, recordIntent, recordRefusal, requireInScope } from './enforce.ts';
 import { type Judgement, type Proposal, judge } from './judge.ts';
 import { type Attempt, describeRefusal, describeWarned } from './refusal.ts';
 
@@ -98,7 +98,12 @@ export async function referenceTransaction(): Promise<ExitCode> {
   const { old, commit, listing } = readUpdate();
   const checkout = hookCheckout();
   const git = callingGit();
-  if (git && bringsCommittedWork(checkout, git)) return Exit.done;
+  if (git && bringsCommittedWork(checkout, git)) {
+    // Git has changed the files already, so not even a bad config may stop it now.
+    const board = await openBoard(checkout, signalsOf()).catch(() => undefined);
+    if (board) recordAuthorship(board, commit);
+    return Exit.done;
+  }
   // Plumbing need not name the old value.
   const change = changeFrom(checkout, old || headCommit(checkout), commit, listing);
   if (!change) return Exit.done;

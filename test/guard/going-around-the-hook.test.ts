@@ -74,6 +74,8 @@ test("amending a peer's commit is refused while it lives, and one's own is not",
   assertRefused(alice.sh('git commit --amend -m Reworded'), 'bob', 'b.txt');
   alice.majordomus('commit', '--amend', '--carry', 'b.txt', '-m', 'Reworded').exits(0);
   assert.deepEqual(carries(person), [`${person.git('rev-parse', 'HEAD')} b.txt`]);
+  alice.git('revert', '--no-edit', 'HEAD');
+  assertRefused(bob.sh('git commit --amend -m Mine'), 'alice', 'b.txt');
   alice.majordomus('leave').exits(0);
   bob.git('commit', '--amend', '-m', 'Free');
 });

@@ -92,6 +92,7 @@ test('flags and their spellings mean what they do to git', () => {
     '$X commit -m Author --author "Someone Else <s@example.com>" --date "2005-04-07 22:13:13 +0530"',
     '$X commit -m Author --author=earl',
     '$X commit -m Author --author=nobody',
+    'git stash -q && git rm -q b.txt && git commit -qm Gone && ! git stash pop && rm b.txt && $X commit -am Resolved',
     'git reset -q && $X commit -m Empty',
     'git reset -q && $X commit -m Empty --allow-empty',
     '$X commit --amend --no-edit',

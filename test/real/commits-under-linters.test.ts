@@ -1,0 +1,92 @@
+import assert from 'node:assert/strict';
+import { addHook, assertAllLanded, commitInARow, crowd, gate, pair, work } from '../support/committing.ts';
+import { filesOf, guarded, holds, numbered, scene } from '../support/peers.ts';
+import { test } from '../support/test.ts';
+import { tool } from '../support/tools.ts';
+
+const program = (name: string) => tool(`linters/node_modules/.bin/${name}`);
+const PRETTIER = { '.lintstagedrc.json': JSON.stringify({ '*.js': `${program('prettier')} --write` }) };
+
+test(
+  '8 peers commit at once under lint-staged and prettier',
+  async () => {
+    const person = guarded(PRETTIER);
+    addHook(person, 'pre-commit', program('lint-staged'));
+    const count = Number(process.env.COMMITS ?? 2);
+    await Promise.all(crowd(8).map((name) => commitInARow(person, name, count, (n) => `let   n=${n}`)));
+    assertAllLanded(person, crowd(8), count);
+    assert.equal(person.git('show', 'HEAD:p1/log.js'), `let n = ${count};`);
+    assert.equal(person.git('stash', 'list'), '');
+  },
+  { seconds: 1100 },
+);
+
+test("prettier's changes to an agent's file are not taken for the work of a peer or the person", () => {
+  const { person, a, b } = scene(PRETTIER);
+  addHook(person, 'pre-commit', program('lint-staged'));
+  person.write('notes.txt', 'being edited\n');
+  for (const [n, commit] of ['git add own.js && git commit', 'majordomus commit --mine'].entries()) {
+    a.write('own.js', `let   n=${n}`);
+    const meanwhile = b.begin('Bash', { command: 'make' });
+    a.bash(`${commit} -m Own`).exits(0);
+    meanwhile.end({ duration_ms: 50 });
+    assert.equal(person.git('show', 'HEAD:own.js'), `let n = ${n};`);
+    assert.deepEqual(holds(person), ['person inferred notes.txt']);
+  }
+});
+
+const MANAGERS = {
+  'lint-staged': {
+    files: { '.lintstagedrc.json': JSON.stringify({ '*.js': 'sh ../task' }) },
+    hook: () => program('lint-staged'),
+  },
+  'pre-commit': {
+    files: {
+      '.pre-commit-config.yaml': JSON.stringify({
+        repos: [
+          { repo: 'local', hooks: [{ id: 'task', name: 'task', entry: 'sh ../task', language: 'system' }] },
+        ],
+      }),
+    },
+    hook: () => `${tool('pre-commit/bin/pre-commit')} run`,
+  },
+};
+
+for (const [name, { files, hook }] of Object.entries(MANAGERS)) {
+  test(`${name} neither hides nor rolls back a peer's edits, made before or meanwhile`, async () => {
+    const { person, alice, bob } = pair({ ...files, 'before.js': '1\n', 'meanwhile.js': '1\n' });
+    const slow = gate(person);
+    person.write('../task', `${slow.script}; exit $RESULT`);
+    addHook(person, 'pre-commit', hook());
+    work(bob, 'own.js');
+    for (const RESULT of ['1', '0']) {
+      slow.close();
+      person.git('restore', 'meanwhile.js');
+      work(alice, 'before.js', `before ${RESULT}\n`);
+      const commit = bob.with({ RESULT }).start('majordomus', ['commit', '--mine', '-m', 'Own']);
+      await slow.reached();
+      assert.equal(person.read('before.js'), `before ${RESULT}\n`);
+      for (const path of ['before.js', 'meanwhile.js']) alice.write(path, 'hers\n');
+      slow.open();
+      (await commit.done).exits(Number(RESULT));
+      assert.deepEqual([person.read('before.js'), person.read('meanwhile.js')], ['hers\n', 'hers\n']);
+    }
+    assert.deepEqual(filesOf(person), ['own.js']);
+    assert.equal(person.git('status', '--porcelain'), ' M before.js\n M meanwhile.js');
+  });
+
+  test(`${name} leaves a peer's lines in a file that both are changing`, () => {
+    const { person, a, b } = scene({ ...files, 'both.js': numbered(20) });
+    person.write('../task', 'exit $RESULT');
+    addHook(person, 'pre-commit', hook());
+    a.edit('both.js', 'line 2\n', 'hers\n');
+    b.edit('both.js', 'line 18\n', 'his\n');
+    const whole = person.read('both.js');
+    for (const result of [1, 0]) {
+      b.bash(`RESULT=${result} majordomus commit --mine -m Own`).exits(result);
+      assert.equal(person.read('both.js'), whole);
+    }
+    assert.equal(`${person.git('show', 'HEAD:both.js')}\n`, numbered(20).replace('line 18', 'his'));
+    assert.deepEqual(holds(person), [`${a.name} wrote both.js`]);
+  });
+}
