@@ -87,7 +87,7 @@ read_git_command() {
   words=${words# }
 }
 
-# Git starts a pick or a merge only from a clean index, so it holds nobody's uncommitted work.
+# Git starts a pick only from a clean index, so it holds nobody's uncommitted work.
 brings_committed_work() {
   if [ -d "$git_dir/rebase-merge" ]; then
     [ -f "$git_dir/CHERRY_PICK_HEAD" ] && [ ! -f "$git_dir/rebase-merge/stopped-sha" ] && return
@@ -97,7 +97,9 @@ brings_committed_work() {
   case $words in
     am--rebasing* | 'am --rebasing'*) ;;
     am*--con* | am*-r*) return 1 ;;
-    am* | cherry-pick* | merge* | rebase* | revert*) ;;
+    am* | rebase*) ;;
+    # A single one is noted as its maker's, so that no peer amends it.
+    cherry-pick* | revert*) [ -d "$git_dir/sequencer" ] ;;
     *) return 1 ;;
   esac
 }

@@ -118,13 +118,13 @@ export async function referenceTransaction(): Promise<ExitCode> {
   if (judgement.warned.length > 0) say(`majordomus: warning: ${describeWarned(board, judgement.warned)}`);
   try {
     recordIntent(board, judgement, { commit }, git?.pid ?? process.ppid);
-    await publishSoon(board, git?.pid);
-    return Exit.done;
   } catch (error) {
     // Any other failure of ours lets the commit through.
     say(`majordomus: the carry cannot be recorded, so nothing was committed: ${Failure.from(error).message}`);
     return Exit.refused;
   }
+  await publishSoon(board, git?.pid);
+  return Exit.done;
 }
 
 /** What moving from `head` to `commit` commits. Undefined if that neither follows nor amends it. */
