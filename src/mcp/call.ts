@@ -5,7 +5,7 @@ import { Exit, Failure } from '../failure.ts';
 import { findCheckout } from '../git/checkout.ts';
 import { printableJson, printableLines } from '../text/printable.ts';
 import { type Ran, isOutdated, runApart, runHere } from './run.ts';
-import { watchCommit } from './session.ts';
+import { followSession, watchCommit } from './session.ts';
 import type { Tool } from './tools.ts';
 
 /** Where the server was started, and its `--as`. */
@@ -27,14 +27,16 @@ export async function callTool(
   const cwd = resolve(root, input.cwd ?? '.');
   try {
     const { words, operands = [], stdin } = tool.line(input as never);
+    if (words[0] !== 'task' && seat.as === undefined) await followSession(cwd);
     const as = seat.as === undefined ? [] : ['--as', seat.as];
     const line = [...words, '--json', '-C', cwd, ...as, '--', ...operands];
     const run = (): Promise<Ran> =>
       tool.slow || isOutdated() ? runApart(line, stdin, signal) : runHere(line);
     return resultOf(await (words[0] === 'commit' ? watchCommit(cwd, run) : run()));
   } catch (error) {
-    const { code, message } = Failure.from(error);
-    return resultOf({ exit: code, document: { error: { code, message } }, stderr: `majordomus: ${message}` });
+    const { code, message, hint } = Failure.from(error);
+    const stderr = `majordomus: ${message}${hint ? `\n${hint}` : ''}`;
+    return resultOf({ exit: code, document: { error: { code, message, hint } }, stderr });
   }
 }
 

@@ -8,11 +8,11 @@ let awaited = [];
 let contextSeen = 0;
 let count = 0;
 
-function toolCall({ name, input }) {
+function toolCall({ name, input, namespace }) {
   const call_id = `call_${process.pid}_${++count}`;
   return name === 'apply_patch'
     ? { type: 'custom_tool_call', call_id, name, input: input.patch }
-    : { type: 'function_call', call_id, name, arguments: JSON.stringify(input) };
+    : { type: 'function_call', call_id, name, namespace, arguments: JSON.stringify(input) };
 }
 
 const address = await serve(async (url, { input, tools }, response) => {

@@ -7,6 +7,8 @@ import type { Terminal } from '../sandbox.ts';
 export interface ToolCall {
   name: string;
   input: object;
+  /** For Codex, the group of an MCP server's tools. */
+  namespace?: string;
   /** For a call that starts a subagent: its turns. */
   steps?: ToolCall[];
 }
