@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { SERVER_ENTRY } from '../src/install/mcp-entries.ts';
 import { connectMcp, filledIn } from '../test/support/mcp.ts';
 import { holds } from '../test/support/peers.ts';
 import { repository } from '../test/support/sandbox.ts';
@@ -37,7 +38,7 @@ async function session(...flags: string[]) {
   };
   const terminal = repo.with(env);
   const server = flags.includes('--mcp')
-    ? await connectMcp(terminal, {}, (close) => void closers.push(close))
+    ? await connectMcp(terminal, SERVER_ENTRY, (close) => void closers.push(close))
     : undefined;
   const { hooks } = JSON.parse(repo.read('.claude/settings.local.json'));
   const payloadOf = (hook_event_name: string, fields: object) => ({

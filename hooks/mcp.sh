@@ -4,6 +4,7 @@ state=${0%/install/*}
 
 . "$state/install/start.sh"
 if find_program && [ -f "${bundle%/*}/majordomus.cjs" ]; then
-  exec "$node" "${bundle%/*}/majordomus.cjs" mcp
+  # It lives as long as the session, and V8 would grow its young heap to tens of megabytes.
+  exec "$node" --max-semi-space-size=1 "${bundle%/*}/majordomus.cjs" mcp
 fi
 exec majordomus mcp

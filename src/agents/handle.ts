@@ -53,9 +53,9 @@ export async function handle(event: AgentEvent): Promise<Reply> {
     const lines = withNotices(board, event, () => act(board, event, effect));
     if (event.deaf) sayLater(board, lines);
     else context.push(...lines);
-    if (!event.kind.startsWith('before-') && effect?.writes !== 'nothing') await publishSoon(board);
-    if (event.deaf || event.kind === 'turn-end' || event.kind === 'calls-over' || !board.me.peer?.live)
-      continue;
+    const idle = event.kind === 'calls-over' && !board.calls.some(({ peer }) => peer === board.me.name);
+    if (!event.kind.startsWith('before-') && effect?.writes !== 'nothing' && !idle) await publishSoon(board);
+    if (event.deaf || event.kind === 'turn-end' || !board.me.peer?.live) continue;
     context.push(...mailFor(board));
     for (const warning of config.warnings)
       if (firstTelling(board, warning)) context.push(`majordomus: ${printable(warning)}`);

@@ -43,7 +43,9 @@ export function launch(...words: string[]): string {
   // A bare repository can be committed inside another, and must not choose what we run.
   const git = 'git -C "${CLAUDE_PROJECT_DIR:-.}" -c safe.bareRepository=explicit';
   const find = `f=$(${git} rev-parse --path-format=absolute --git-common-dir 2>/dev/null)/${LAUNCHER}`;
-  return `${find}; [ -f "$f" ] && exec /bin/sh "$f" ${words.join(' ')}; cat >/dev/null`;
+  // In the usual checkout no git need start. Like git, it takes no other user's repository.
+  const guess = `f="\${CLAUDE_PROJECT_DIR:-.}/.git/${LAUNCHER}"`;
+  return `${guess}; [ -O "$f" ] || ${find}; [ -f "$f" ] && exec /bin/sh "$f" ${words.join(' ')}; cat >/dev/null`;
 }
 
 /** For a client that hands the line to the user's own shell, which may be fish. */

@@ -1,8 +1,8 @@
 // Runs one of our command lines for the server, with none of its output on the protocol's stdout.
+import { execFile } from 'node:child_process';
 import { join } from 'node:path';
-import { execa } from 'execa';
-import { COMMANDS } from '../commands/index.ts';
 import { Asides } from '../commands/asides.ts';
+import { COMMANDS } from '../commands/index.ts';
 import { documentOf, runCommand } from '../commands/program.ts';
 import { Exit } from '../failure.ts';
 import { stampOf } from '../install/record.ts';
@@ -34,15 +34,14 @@ export async function runHere(words: string[]): Promise<Ran> {
 }
 
 /** The board's code is synchronous, and the session's hooks must not wait for a repository's slow pre-commit hook. */
-export async function runApart(words: string[], input = '', cancelSignal?: AbortSignal): Promise<Ran> {
-  const { exitCode, stdout, stderr, shortMessage } = await execa(process.execPath, [PROGRAM, ...words], {
-    input,
-    cancelSignal,
-    reject: false,
+export function runApart(words: string[], input = '', signal?: AbortSignal): Promise<Ran> {
+  return new Promise((resolve) => {
+    const options = { signal, maxBuffer: Infinity, windowsHide: true };
+    const child = execFile(process.execPath, [PROGRAM, ...words], options, (error, stdout, stderr) => {
+      const exit = child.exitCode ?? Exit.internal;
+      resolve({ exit, document: parseObject(stdout), stderr: stderr.trimEnd() || (error?.message ?? '') });
+    });
+    // A command that fails early leaves its input unread.
+    child.stdin?.on('error', () => {}).end(input);
   });
-  return {
-    exit: exitCode ?? Exit.internal,
-    document: parseObject(stdout),
-    stderr: exitCode === undefined ? (shortMessage ?? '') : stderr,
-  };
 }

@@ -36,7 +36,12 @@ test('the server sees writes, denies, delivers and commits as its session, and n
   other.terminal.majordomus('tell', claude.name, 'Hello').exits(0);
   assert.match((await claude.bash('git clean -fd :/')).text, /theirs\.txt/);
   await claude.bash('true');
-  assert.equal(claude.context.filter((text) => text.includes('"Hello"')).length, 1);
+  other.terminal.majordomus('tell', claude.name, 'Still reading?').exits(0);
+  await claude.call('Read', { file_path: repo.path('gen.sh') });
+  assert.deepEqual(claude.context.join().match(/"Hello"|"Still reading\?"/g), [
+    '"Hello"',
+    '"Still reading?"',
+  ]);
   assert.deepEqual(starts(), []);
   const own = ['ran made.txt', 'wrote sub/a.txt', 'wrote sub/big.txt'].map(
     (hold) => `${claude.name} ${hold}`,
