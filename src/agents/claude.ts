@@ -12,8 +12,10 @@ export const claude: Adapter = {
     const cwd = textOf(payload.cwd) ?? process.cwd();
     const happened = happenedIn(payload, cwd);
     const session = id && claudeSession(id);
+    // A subagent that only reads can do nothing about a message, and its session would never see it.
+    const deaf = happened?.kind === 'calls-over' && 'agent_id' in payload;
     return session && happened
-      ? { ...happened, session, cwd, project: process.env.CLAUDE_PROJECT_DIR }
+      ? { ...happened, session, cwd, deaf, project: process.env.CLAUDE_PROJECT_DIR }
       : undefined;
   },
 

@@ -114,3 +114,27 @@ test('a crashed server that cannot start again leaves the events to the command 
   await claude.write('1.txt', 'x\n');
   assert.deepEqual(holds(repo), [`${claude.name} wrote 1.txt`]);
 });
+
+test('after /clear, and in a worktree that it enters, the server is still the same peer', async () => {
+  const { repo } = withServer();
+  const claude = await startClaude(repo, '--input-format', 'stream-json');
+  const idNow = async () => (await claude.bash('echo $CLAUDE_CODE_SESSION_ID')).text;
+  const [id, server] = [await idNow(), serverPid(repo, claude)];
+  await claude.write('before.txt', 'x\n');
+  await claude.call('/clear', {});
+  await claude.write('after.txt', 'x\n');
+  assert.notEqual(await idNow(), id);
+  assert.equal(serverPid(repo, claude), server);
+  const { me, paths } = JSON.parse((await claude.call(tool('commit'), { message: 'Both', mine: true })).text);
+  assert.deepEqual([me, paths], [claude.name, ['after.txt', 'before.txt']]);
+
+  assert.equal((await claude.call('EnterWorktree', { name: 'side' })).isError, false);
+  const cwd = (await claude.bash('echo x > side.txt; pwd')).text;
+  assert.deepEqual(
+    holds(repo.in(cwd)).filter((hold) => hold.includes('side.txt')),
+    [`${claude.name} wrote side.txt`],
+  );
+  await claude.call(tool('commit'), { message: 'Side', mine: true, cwd });
+  assert.deepEqual(filesOf(repo.in(cwd)), ['side.txt']);
+  await claude.finish();
+});

@@ -1,4 +1,5 @@
 // A scripted Messages API, and the real Claude Code client that talks to it: claude-model.mjs CLIENT [ARGUMENT...]
+import { createInterface } from 'node:readline';
 import { nextTurn, report, serve, startClient } from './model.mjs';
 
 const [program, ...extra] = process.argv.slice(2);
@@ -19,6 +20,9 @@ const subagents = new Map();
 let awaited = [];
 let contextSeen = 0;
 let count = 0;
+/** What the user types once the turn is over. */
+const toType = [];
+const PROMPT = `Follow the script. [${run}]`;
 
 async function mainTurn({ messages, tools }) {
   const said = messages
@@ -32,7 +36,12 @@ async function mainTurn({ messages, tools }) {
   });
   report({ results, context: context.slice(contextSeen), ...(awaited.length === 0 && { tools }) });
   contextSeen = context.length;
-  const uses = toolUses(await nextTurn());
+  const calls = await nextTurn();
+  if (calls?.[0].name === '/clear') {
+    toType.push(calls.pop().name, PROMPT);
+    contextSeen = 0;
+  }
+  const uses = toolUses(calls);
   awaited = uses.map(({ id }) => id);
   return uses;
 }
@@ -102,9 +111,14 @@ const permissions = [
   '--allowedTools',
   'Bash,Read,Write,Edit,NotebookEdit,Agent,mcp__majordomus',
 ];
-startClient(
+// With `--input-format stream-json` the client takes more than one prompt, so a test can type /clear.
+const converses = extra.includes('--input-format');
+const mode = converses
+  ? ['--verbose', '--output-format', 'stream-json']
+  : [PROMPT, '--output-format', 'json'];
+const client = startClient(
   program,
-  ['-p', `Follow the script. [${run}]`, '--output-format', 'json', ...permissions, ...extra],
+  ['-p', ...mode, ...permissions, ...extra],
   {
     SHELL: '/bin/bash',
     TMPDIR: process.env.HOME,
@@ -114,4 +128,15 @@ startClient(
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     DISABLE_AUTOUPDATER: '1',
   },
+  converses ? 'pipe' : 'ignore',
 );
+if (converses) {
+  const type = (content) =>
+    client.stdin.write(`${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`);
+  type(PROMPT);
+  for await (const line of createInterface({ input: client.stdout })) {
+    if (JSON.parse(line).type !== 'result') continue;
+    if (toType.length > 0) type(toType.shift());
+    else client.stdin.end();
+  }
+}

@@ -27,10 +27,10 @@ export async function serve(answer) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
-export function startClient(program, args, env) {
+export function startClient(program, args, env, stdin = 'ignore') {
   const client = spawn(program, args, {
     env: { ...process.env, ...env },
-    stdio: ['ignore', 'pipe', 'inherit'],
+    stdio: [stdin, 'pipe', 'inherit'],
   });
   report({ pid: client.pid });
   let output = '';
@@ -40,4 +40,5 @@ export function startClient(program, args, env) {
     report({ ended: { code, signal, sessionId: /"session_id":\s*"([^"]+)"/.exec(output)?.[1] } });
     process.stdout.write('', () => process.exit());
   });
+  return client;
 }
