@@ -1,4 +1,5 @@
 import { readFileSync, writeSync } from 'node:fs';
+import type { ProcessId } from '../board/peers/process.ts';
 import { Exit, Failure } from '../failure.ts';
 import { parseObject } from '../state/json-lines.ts';
 import { printable } from '../text/printable.ts';
@@ -35,10 +36,14 @@ export async function runAgentHook(name: string): Promise<void> {
   }
 }
 
-export async function answerHook(adapter: Adapter, payload: Fields): Promise<object | undefined> {
+export async function answerHook(
+  adapter: Adapter,
+  payload: Fields,
+  server?: ProcessId,
+): Promise<object | undefined> {
   const event = adapter.read(payload);
   if (!event || !isOursToAnswer(event)) return undefined;
   // Gemini's shell switches git's hooks off for a client that is started in it too.
   if (event.kind === 'before-shell' && process.env.GEMINI_CLI) event.gitHooksOff = true;
-  return adapter.answer(payload, await handle(event));
+  return adapter.answer(payload, await handle({ ...event, server }));
 }

@@ -13,7 +13,7 @@ export const claude: Adapter = {
     const happened = happenedIn(payload, cwd);
     const session = id && claudeSession(id);
     // A subagent that only reads can do nothing about a message, and its session would never see it.
-    const deaf = happened?.kind === 'calls-over' && 'agent_id' in payload;
+    const deaf = happened?.kind === 'calls-over' && happened.agent !== undefined;
     return session && happened
       ? { ...happened, session, cwd, deaf, project: process.env.CLAUDE_PROJECT_DIR }
       : undefined;
@@ -38,7 +38,11 @@ function happenedIn(payload: Fields, cwd: string): Happened | undefined {
     case 'UserPromptSubmit':
       return { kind: 'prompt', finished: textOf(payload.prompt)?.match(/(?<=<tool-use-id>)[^<]+/g) ?? [] };
     case 'PostToolBatch':
-      return { kind: 'calls-over', calls: idsIn(payload.tool_calls, 'tool_use_id') ?? [] };
+      return {
+        kind: 'calls-over',
+        agent: textOf(payload.agent_id),
+        calls: idsIn(payload.tool_calls, 'tool_use_id') ?? [],
+      };
     case 'Stop':
     case 'SubagentStop': {
       const tasks = payload.background_tasks;

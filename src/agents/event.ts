@@ -1,5 +1,6 @@
 // What every client's hooks come down to.
 import type { Session } from '../board/peers/identity.ts';
+import type { ProcessId } from '../board/peers/process.ts';
 
 export type Fields = Record<string, unknown>;
 
@@ -40,7 +41,7 @@ export type Happened =
   /** `background` is the client's id for a command that goes on running. */
   | { kind: 'after-shell'; call: string; command: string; duration?: number; background?: string }
   /** These calls are over. One that had no "after" was denied. */
-  | { kind: 'calls-over'; calls: string[] }
+  | { kind: 'calls-over'; agent?: string; calls: string[] }
   /** `isRunning` says whether a background command goes on, by the client's id, if it tells. */
   | { kind: 'turn-end'; agent?: string; isRunning?(task: string): boolean };
 
@@ -51,6 +52,8 @@ export type AgentEvent = Happened & {
   project?: string;
   /** The client shows the agent no context from this event. */
   deaf?: boolean;
+  /** The MCP server's process, if it was sent there. */
+  server?: ProcessId;
 };
 
 export interface Reply {

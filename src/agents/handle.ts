@@ -18,8 +18,9 @@ import { noteAbroad } from './abroad.ts';
 import { afterEdit, beforeEdit } from './edits.ts';
 import type { AgentEvent, Reply } from './event.ts';
 import { greeting } from './greeting.ts';
+import { makeUpLostEnds } from './lost-ends.ts';
 import { denialOf, withNotices } from './lost-work.ts';
-import { afterShell, beforeShell, closeCalls } from './shell-calls.ts';
+import { afterShell, beforeShell, closeCalls, ownCalls } from './shell-calls.ts';
 import { signalsOf } from './signals.ts';
 
 // Claude Code shows the model only the start of a hook's words past 10,000 characters.
@@ -50,10 +51,10 @@ export async function handle(event: AgentEvent): Promise<Reply> {
     noteAbroad(event, checkout);
     const board = await open(checkout);
     const { config } = board;
+    const idle = event.kind === 'calls-over' && ownCalls(board).length === 0;
     const lines = withNotices(board, event, () => act(board, event, effect));
     if (event.deaf) sayLater(board, lines);
     else context.push(...lines);
-    const idle = event.kind === 'calls-over' && !board.calls.some(({ peer }) => peer === board.me.name);
     if (!event.kind.startsWith('before-') && effect?.writes !== 'nothing' && !idle) await publishSoon(board);
     if (event.deaf || event.kind === 'turn-end' || !board.me.peer?.live) continue;
     context.push(...mailFor(board));
@@ -106,6 +107,7 @@ function act(board: Board, event: AgentEvent, effect: Effect | undefined): strin
   const returns = writes || event.kind === 'session-start';
   if (returns || (!board.me.peer?.leftAt && event.kind !== 'session-end')) join(board, { watched: true });
 
+  makeUpLostEnds(board, event);
   closeCalls(board, event);
   switch (event.kind) {
     case 'session-start':

@@ -20,9 +20,9 @@ const HOOK_DELAY = 5 * SECOND;
 /** What every open call says of its maker. */
 export function callOf(
   { checkout, me }: Board,
-  { call, session, agent }: AgentEvent & { call: string; agent?: string },
-): Pick<Call, 'id' | 'peer' | 'pid' | 'agent' | 'checkout'> {
-  return { id: call, peer: me.name, pid: session.pid ?? 0, agent, checkout: checkout.root };
+  { call, session, agent, server }: AgentEvent & { call: string; agent?: string },
+): Pick<Call, 'id' | 'peer' | 'pid' | 'agent' | 'server' | 'checkout'> {
+  return { id: call, peer: me.name, pid: session.pid ?? 0, agent, server, checkout: checkout.root };
 }
 
 /** Gives a line for each holder of the files that it will overwrite or edit. */
@@ -63,7 +63,7 @@ export function beforeShell(
     .flatMap(({ path, head }) => warningsOn(board, path, head));
 }
 
-function ownCalls({ calls, me }: Board): Call[] {
+export function ownCalls({ calls, me }: Board): Call[] {
   return calls.filter((call) => call.peer === me.name);
 }
 

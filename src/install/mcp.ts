@@ -53,7 +53,7 @@ export function listsServer(checkout: Checkout): boolean {
 /** Fails, before anything is written, if a file cannot take its part. */
 export function checkServerFits(checkout: Checkout): void {
   const [file, local] = [serversFile(checkout), localSettings(checkout)];
-  const { mcpServers = {} } = readSettings(file);
+  const { mcpServers = {} } = readSettings(file, { disallowComments: true });
   if (!isObject(mcpServers)) throw unusable(file, 'has an "mcpServers" that is not an object');
   if (SERVER in mcpServers && !listsServer(checkout))
     throw unusable(file, `has another server named "${SERVER}", which must be removed or renamed`);

@@ -39,8 +39,8 @@ function textOf(file: string): string {
   return text?.trim() ? text : '{}\n';
 }
 
-export function readSettings(file: string): Settings {
-  return settingsIn(textOf(file), file);
+export function readSettings(file: string, { disallowComments = false } = {}): Settings {
+  return settingsIn(textOf(file), file, disallowComments);
 }
 
 function listOf(settings: Settings, event: string): unknown[] {

@@ -27,7 +27,8 @@ export async function callTool(
   const cwd = resolve(root, input.cwd ?? '.');
   try {
     const { words, operands = [], stdin } = tool.line(input as never);
-    if (words[0] !== 'task' && seat.as === undefined) await followSession(cwd);
+    const named = seat.as !== undefined || process.env.MAJORDOMUS_PEER;
+    if (words[0] !== 'task' && !named) await followSession(cwd);
     const as = seat.as === undefined ? [] : ['--as', seat.as];
     const line = [...words, '--json', '-C', cwd, ...as, '--', ...operands];
     const run = (): Promise<Ran> =>

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { answerHook } from '../agents/agent-hook.ts';
 import { claude } from '../agents/claude.ts';
 import { ServedSession } from '../agents/served.ts';
+import { inspectProcess } from '../board/peers/process.ts';
 import { Failure } from '../failure.ts';
 import { localSettings } from '../install/mcp.ts';
 import { HOOK_TOOL, JSON_FIELDS, SERVED_HOOKS } from '../install/mcp-entries.ts';
@@ -16,6 +17,7 @@ const SWEEP_EVERY = 200;
 
 export class HookTool {
   private readonly session = ServedSession.around();
+  private readonly process = inspectProcess(process.pid)?.id;
   private settingsSeen: string | undefined;
   private events = 0;
 
@@ -31,7 +33,7 @@ export class HookTool {
       const payload = payloadOf(input);
       answer = isOutdated()
         ? (await runApart(['hook', 'claude'], JSON.stringify(payload))).document
-        : await answerHook(claude, payload);
+        : await answerHook(claude, payload, this.process);
       this.standIn();
     } catch (error) {
       process.stderr.write(`majordomus: ${printable(Failure.from(error).message)}\n`);

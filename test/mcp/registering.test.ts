@@ -55,6 +55,7 @@ test('a list that cannot take the server changes nothing, and no foreign command
     '{"mcpServers":{"majordomus":{"command":"other"}}}': /another server named/,
     '{"mcpServers":[]}': /not an object/,
     '{': /not valid JSON/,
+    '// ours\n{}': /not valid JSON/,
   };
   for (const [list, cause] of Object.entries(lists)) {
     const repo = repository({ '.mcp.json': list });

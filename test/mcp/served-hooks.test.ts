@@ -72,6 +72,28 @@ test('an event that both get is answered by one', async () => {
   assert.equal(toShell('PreToolUse', clean('2')), '');
 });
 
+test('a call whose end a dying server swallowed is seen when its batch is over', async () => {
+  const { repo, agent, server, toServer, toShell, startsNode } = await served();
+  const shell = (tool_use_id: string, command: string) => ({
+    tool_name: 'Bash',
+    tool_use_id,
+    tool_input: { command },
+  });
+  const over = (...ids: string[]) => ({ tool_calls: ids.map((tool_use_id) => ({ tool_use_id })) });
+  await toServer('PreToolUse', shell('denied', 'touch persons.txt'));
+  repo.write('persons.txt', 'not by the agent\n');
+  await toServer('PostToolBatch', over('denied'));
+  await toServer('PreToolUse', writing(repo.path('a.txt')));
+  repo.write('a.txt', 'new\n');
+  await toServer('PreToolUse', shell('ran', 'make'));
+  repo.write('b.txt', 'made\n');
+  process.kill(server.pid, 'SIGKILL');
+  await until(() => startsNode());
+  toShell('PostToolBatch', over(repo.path('a.txt'), 'ran'));
+  const own = [`${agent.name} ran b.txt`, `${agent.name} wrote a.txt`];
+  assert.deepEqual(holds(repo), [...own, 'person inferred persons.txt']);
+});
+
 test('after an upgrade in place, the new version answers', async () => {
   const place = sandbox();
   const program = copyPackage(place.path('package'));
@@ -79,10 +101,7 @@ test('after an upgrade in place, the new version answers', async () => {
   await toServer('UserPromptSubmit');
   place.sh('rm -r package').exits(0);
   copyPackage(place.path('package'));
-  appendFileSync(
-    place.path('package/dist/hook.cjs'),
-    `require('fs').writeFileSync('${place.path('ran')}', 'new')`,
-  );
+  appendFileSync(program, `require('fs').writeFileSync('${place.path('ran')}', 'new')`);
   await toServer('PreToolUse', writing(repo.path('a.txt')));
   assert.equal(place.read('ran'), 'new');
   assert.equal(startsNode(), true);

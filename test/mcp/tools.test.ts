@@ -110,3 +110,20 @@ test('bad input is an error that names the cause, and the server goes on', async
   assert.equal((await call('announce', { cwd: 'repo', strict: false })).json.ok, true);
   assert.ok(!tools.some(({ name }) => name.includes('hook')));
 });
+
+test('a client with several sessions is told that the server cannot know which is calling', async () => {
+  const repo = repository();
+  const begin = (conversation_id: string) => {
+    const payload = { hook_event_name: 'sessionStart', conversation_id, workspace_roots: [repo.cwd] };
+    repo.run('majordomus', ['hook', 'cursor'], JSON.stringify(payload)).exits(0);
+  };
+  const asCursor = ['-c', "exec -a cursor-agent bash -c 'majordomus mcp; true'"];
+  const { call } = await connectMcp(repo, { command: 'bash', args: asCursor });
+  begin('aaaa-1');
+  assert.equal((await call('context')).json.me, 'cursor-aaaa');
+  begin('bbbb-2');
+  assert.match(
+    (await call('commit', { message: 'Mine', mine: true })).text,
+    /which of cursor-aaaa, cursor-bbbb/,
+  );
+});

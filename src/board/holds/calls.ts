@@ -10,6 +10,7 @@ import { parseObject } from '../../state/json-lines.ts';
 import { shortHash } from '../../state/short-hash.ts';
 import { SECOND } from '../../text/duration.ts';
 import { matcher } from '../../text/glob.ts';
+import type { ProcessId } from '../peers/process.ts';
 import type { Moment, Tie } from '../peers/records.ts';
 
 interface CallBase {
@@ -19,6 +20,8 @@ interface CallBase {
   pid: number;
   /** The subagent that made it. */
   agent?: string;
+  /** The MCP server that saw it begin. */
+  server?: ProcessId;
   checkout: string;
   at: number;
   /** The paths' versions at the start. For a shell command, every path that was dirty. */
