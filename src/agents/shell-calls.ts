@@ -44,17 +44,19 @@ export function beforeShell(
     const path = pathWithin(checkout, name.path);
     return path === undefined ? [] : [{ ...name, path }];
   });
-  // A commit's hooks may reformat what the committer has changed.
-  const own = (): string[] => [
-    ...new Set(me.peer?.sightings.filter(({ t }) => t !== 'released').map(({ path }) => path)),
-  ];
+  // A commit's hooks may reformat what the committer has changed. What it surely wrote stays its own, however long they take.
+  const bounded = effect.writes === 'own' || effect.onlyNamed;
+  const own = (bounded && effect.commits && me.peer?.sightings.filter(({ t }) => t !== 'released')) || [];
+  const firm = own.filter(({ t, path }) => t !== 'short' && t !== 'long' && found.seen.has(path));
+  for (const path of new Set(firm.map((seen) => seen.path)))
+    names.push({ path, glob: false, tree: false, sure: false });
   openCall(checkout, {
     kind: 'shell',
     ...callOf(board, event),
     at: found.at,
     seen: Object.fromEntries(found.seen),
     names,
-    only: effect.writes === 'own' || effect.onlyNamed ? (effect.commits ? own() : []) : undefined,
+    only: bounded ? [...new Set(own.map(({ path }) => path))] : undefined,
     background: event.background ? '' : undefined,
   });
   const written = new Set(names.filter(({ sure }) => sure).map(({ path }) => path));

@@ -35,6 +35,17 @@ test("prettier's changes to an agent's file are not taken for the work of a peer
   }
 });
 
+test('a slow hook that reformats and then fails leaves the file with its author', () => {
+  const { person, a, b } = scene();
+  addHook(person, 'pre-commit', `${program('prettier')} --list-different --write own.js | { ! grep .; }`);
+  person.write('notes.txt', 'being edited\n');
+  a.write('own.js', 'let   n=1');
+  b.background('npm run dev');
+  a.bash('git add own.js && git commit -m Own', { duration_ms: 30_000 }).exits(1);
+  assert.deepEqual(holds(person), [`${a.name} wrote own.js`, 'person inferred notes.txt']);
+  a.bash('git add own.js && git commit -m Own').exits(0);
+});
+
 const MANAGERS = {
   'lint-staged': {
     files: { '.lintstagedrc.json': JSON.stringify({ '*.js': 'sh ../task' }) },
