@@ -1,6 +1,5 @@
 // Done in passing, so that there is never anything to clean up.
 import { rmSync } from 'node:fs';
-import { versionsIn } from '../git/objects.ts';
 import type { Status } from '../git/status.ts';
 import { readFileState } from '../git/work-tree.ts';
 import { discardMail } from '../mail/mail.ts';
@@ -18,51 +17,41 @@ import type { Sighting } from './peers/records.ts';
 // How long work that vanished, as into a stash, is still the holder's if it comes back.
 const MEMORY_OF_VANISHED = 3 * DAY;
 
-/**
- * Forgets the caller's sightings of paths that have been committed, and gives those of work that vanished instead.
- * `status` is of the whole checkout, and began at `since`.
- */
-export function settleOwn(board: Board, { head, dirty }: Status, since: number): Sighting[] {
+/** Forgets the caller's sightings of paths that were committed as it left them. `status` is of the whole checkout, and began at `since`. */
+export function settleOwn(board: Board, { head, dirty }: Status, since: number): void {
   const { checkout } = board;
   const peer = board.me.peer;
-  if (!peer) return [];
+  if (!peer) return;
   const stillDirty = new Set(dirty.map(({ path }) => path));
   const here = peer.sightings.filter((seen) => seen.checkout === checkout.root && !stillDirty.has(seen.path));
-  const latest = [...new Map(here.map((seen) => [seen.path, seen])).values()].filter(({ at }) => at < since);
-  const settled = new Set(
-    latest.filter((seen) => seen.clean && since - seen.at > MEMORY_OF_VANISHED).map(({ path }) => path),
-  );
-  const gone = latest
-    .filter((seen) => !seen.clean)
-    .map((seen) => ({ seen, now: readFileState(checkout, seen.path) }));
-  for (const { seen, now } of gone) if (now.version === seen.version) settled.add(seen.path);
-
-  // What a formatter or a merge changed on its way into a commit has been committed all the same.
-  const doubtful = gone
-    .map(({ seen }) => seen)
-    .filter((seen) => !settled.has(seen.path) && seen.head !== head);
-  const committed = versionsIn(
-    checkout,
-    head,
-    doubtful.map(({ path }) => path),
-  );
-  for (const commit of new Set(doubtful.map((seen) => seen.head))) {
-    const paths = doubtful.filter((seen) => seen.head === commit).map(({ path }) => path);
-    const then = versionsIn(checkout, commit, paths);
-    for (const path of paths) if (then.get(path) !== committed.get(path)) settled.add(path);
+  const settled = new Set<string>();
+  const cleaned: Sighting[] = [];
+  for (const [path, latest] of new Map(here.map((seen) => [seen.path, seen]))) {
+    if (latest.at >= since) continue;
+    if (latest.clean) {
+      if (since - latest.at > MEMORY_OF_VANISHED) settled.add(path);
+      continue;
+    }
+    const { version, changedAt } = readFileState(checkout, path);
+    if (version === latest.version) settled.add(path);
+    else
+      cleaned.push({
+        t: 'short',
+        checkout: checkout.root,
+        path,
+        head,
+        at: since,
+        version,
+        changedAt,
+        clean: true,
+      });
   }
-
-  const vanished = gone.filter(({ seen }) => !settled.has(seen.path));
-  const clean = vanished.map(({ seen: { path }, now: { version, changedAt } }): Sighting => {
-    return { t: 'short', checkout: checkout.root, path, head, at: since, version, changedAt, clean: true };
-  });
   const forget = { t: 'settled' as const, checkout: checkout.root, paths: [...settled], at: since };
-  remember(board, settled.size > 0 ? [forget, ...clean] : clean);
+  remember(board, settled.size > 0 ? [forget, ...cleaned] : cleaned);
   peer.sightings = [
     ...peer.sightings.filter((seen) => seen.checkout !== checkout.root || !settled.has(seen.path)),
-    ...clean,
+    ...cleaned,
   ];
-  return vanished.map(({ seen }) => seen);
 }
 
 /** Removes the dead peers that have left nothing uncommitted. */
