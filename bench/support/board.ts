@@ -9,11 +9,21 @@ import { benchSandbox } from './measure.ts';
 export function installed(...packages: string[]) {
   const box = benchSandbox();
   const npm = box.with({ ...process.env, CI: 'true' });
-  // Unpacked by hand, since `npm pack` would build again under our feet.
+  // Without scripts, which would build again, and let hook managers install themselves.
   const [{ filename }] = JSON.parse(
     npm.run('npm', ['pack', '--json', '--ignore-scripts', PROJECT]).exits(0).stdout,
   );
-  npm.run('npm', ['install', '--prefix', 'packages', '--no-audit', `./${filename}`, ...packages]).exits(0);
+  npm
+    .run('npm', [
+      'install',
+      '--prefix',
+      'packages',
+      '--no-audit',
+      '--ignore-scripts',
+      `./${filename}`,
+      ...packages,
+    ])
+    .exits(0);
   return box.with({ PATH: [box.path('packages/node_modules/.bin'), box.env.PATH].join(delimiter) });
 }
 
