@@ -45,8 +45,8 @@ export function appendEvents(checkout: Checkout, events: readonly LedgerEvent[])
 }
 
 export function parseEvents(text: string): { events: LedgerEvent[]; damaged: boolean } {
-  const isSound = ({ id, ts, by, path }: LedgerEvent): boolean =>
-    [id, ts, by, path].every((field) => typeof field === 'string');
+  const isSound = ({ id, ts, event, by, path }: LedgerEvent): boolean =>
+    [id, ts, event, by, path].every((field) => typeof field === 'string');
   const { records, damaged } = parseLines(text, isSound);
   return { events: records, damaged };
 }

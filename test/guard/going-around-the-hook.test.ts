@@ -147,7 +147,7 @@ test('looking at the board never takes the index lock', () => {
   const { person, alice } = pair({ 'a.txt': 'a\n', 'touched.txt': 't\n' });
   work(alice, 'a.txt');
   // Git would now rewrite the index at any chance, to note the new time.
-  person.sh('touch -d "1 hour ago" touched.txt').exits(0);
+  person.sh('touch -t 202001010000 touched.txt').exits(0);
   const index = () => person.sh('ls -i .git/index && cksum .git/index').stdout;
   const before = index();
   for (const command of [

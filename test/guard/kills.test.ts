@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
+import { lstatSync, readdirSync, readlinkSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { addHook, gate, pair, peer, work } from '../support/committing.ts';
 import { Agent, assertRefused, guarded } from '../support/peers.ts';
@@ -49,14 +49,25 @@ test(
       );
     const carry = command('commit --carry hers.txt -m Carry hers.txt');
     // Only the hook is killed: a killed git leaves locks of its own, with or without us.
+    const [noter, noted] = [person.path('../note-pid.cjs'), person.path('../pid')];
+    person.write(
+      noter,
+      `const fs = require('fs'), file = ${JSON.stringify(noted)};
+      fs.symlinkSync(String(process.pid), file); process.on('exit', () => fs.rmSync(file, { force: true }));`,
+    );
     const gitHook = () => {
-      const git = bob
-        .with({ MAJORDOMUS_CARRY: 'hers.txt' })
-        .start('git', ['commit', '-m', 'Carry', 'hers.txt'], '');
+      rmSync(noted, { force: true });
+      const env = { MAJORDOMUS_CARRY: 'hers.txt', NODE_OPTIONS: `--require "${noter}"` };
+      const git = bob.with(env).start('git', ['commit', '-m', 'Carry', 'hers.txt'], '');
       const kill = async () => {
-        const found = person.run('pkill', ['-KILL', '-g', `${git.child.pid}`, '-f', 'hook.cjs']).code === 0;
-        const { code } = await git.done;
-        return { code: found ? null : code };
+        while (git.child.exitCode === null && !lstatSync(noted, { throwIfNoEntry: false })) await sleep(2);
+        try {
+          process.kill(Number(readlinkSync(noted)), 'SIGKILL');
+        } catch {
+          return git.done;
+        }
+        await git.done;
+        return { code: null };
       };
       return { ...git, kill };
     };
@@ -73,7 +84,7 @@ test(
       command('init'),
       hook('PreToolUse', 'Bash', { command: 'make' }),
       hook('PostToolUse', 'Write', { file_path: person.path('its.txt'), content: '' }),
-    ].map((start) => ({ start, takes: 0 }));
+    ].map((start) => ({ start, takes: 0, hits: 0 }));
 
     let round = 0;
     const edit = () =>
@@ -93,9 +104,14 @@ test(
       const { code } = await running.kill();
       const hit = code === null;
       victim.takes *= hit ? 1.03 : 0.88;
+      victim.hits += Number(hit);
       if (hit && ++kills % 50 === 0) await assertSound(person);
     }
 
+    assert.ok(
+      victims.every(({ hits }) => hits > 0),
+      `hits: ${victims.map(({ hits }) => hits)}`,
+    );
     work(alice, 'hers.txt');
     assertRefused(bob.sh('git commit -am All'), 'hers.txt');
     (await carry().done).exits(0);
