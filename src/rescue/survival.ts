@@ -1,13 +1,11 @@
 // Pure: whether a change can still be found in a later content of its file.
 import { splitLines } from '../lines/diff.ts';
-
-/** What a formatter changes does not make a line another line. */
-const LAYOUT = /[\s'"`;,]/g;
+import { sameButForLayout, withoutLayout } from '../lines/layout.ts';
 
 function countLines(content: Buffer, ignoreLayout: boolean): Map<string, number> {
   const counts = new Map<string, number>();
   for (const line of splitLines(content)) {
-    const key = ignoreLayout ? line.replace(LAYOUT, '') : line.replace('\r\n', '\n');
+    const key = ignoreLayout ? withoutLayout(line) : line.replace('\r\n', '\n');
     if (key !== '') counts.set(key, (counts.get(key) ?? 0) + 1);
   }
   return counts;
@@ -15,6 +13,8 @@ function countLines(content: Buffer, ignoreLayout: boolean): Map<string, number>
 
 /** True if more than half of the lines that the change added are in `later`; or, if it added none, of those that it removed are not. */
 export function survives(from: Buffer, to: Buffer, later: Buffer): boolean {
+  // A formatter also breaks and joins lines.
+  if (sameButForLayout(to, later) && !sameButForLayout(from, to)) return true;
   for (const ignoreLayout of [true, false]) {
     const [before, after, now] = [
       countLines(from, ignoreLayout),

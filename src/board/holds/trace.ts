@@ -8,6 +8,7 @@ import { versionReader } from '../../snapshots/scan.ts';
 import { contentOf } from '../../snapshots/store.ts';
 import type { Board } from '../board.ts';
 import { type Step, type Trail, traceHistory } from './history.ts';
+import { disownReformatting } from './reformatting.ts';
 import { type Lines, type Remaining, needsLines, remainingSteps } from './remaining.ts';
 import { gatherWitnesses } from './witnesses.ts';
 
@@ -116,6 +117,7 @@ function traceOne(
   if (first?.byUnwatched === 'yes' && second && filtersTo(checkout, difference, first.version)) {
     history = traceHistory({ ...trail, sameAsHead: new Set([first.version]) });
   }
+  disownReformatting(checkout, difference.path, history.steps, disk);
   const remaining = (steps: Step[]): Remaining =>
     needsLines(steps) ? remainingSteps(checkout, difference, steps, disk) : { steps };
 

@@ -1,0 +1,32 @@
+import type { Checkout } from '../../git/checkout.ts';
+import { type Version, isFile, modeOf } from '../../git/version.ts';
+import type { FileState } from '../../git/work-tree.ts';
+import { sameButForLayout } from '../../lines/layout.ts';
+import { contentOf } from '../../snapshots/store.ts';
+import type { Step } from './history.ts';
+
+/**
+ * A formatter that runs over the whole tree passes through other peers' unfinished files.
+ * That is nobody's work: a share in them would stop both peers from committing.
+ */
+export function disownReformatting(
+  checkout: Checkout,
+  path: string,
+  steps: readonly Step[],
+  disk: FileState,
+): void {
+  const read = (version: Version): Buffer | undefined =>
+    (version === disk.version && disk.content) || contentOf(checkout, path, version);
+  for (const [index, step] of steps.entries()) {
+    const { claims, from, version } = step;
+    if (claims.length === 0 || claims.some(({ evidence }) => evidence !== 'ran')) continue;
+    const byAnother = (earlier: Step): boolean =>
+      earlier.byUnwatched === 'yes' ||
+      earlier.claims.some(({ peer }) => claims.every((claim) => claim.peer !== peer));
+    if (!steps.slice(0, index).some(byAnother) || !isFile(from) || modeOf(from) !== modeOf(version)) continue;
+    const [before, after] = [read(from), read(version)];
+    if (!before || !after || !sameButForLayout(before, after)) continue;
+    step.claims = [];
+    step.byUnwatched = 'no';
+  }
+}
