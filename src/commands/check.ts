@@ -44,7 +44,9 @@ export const check = defineCommand({
     const allowed =
       paths.length > 0
         ? `A commit of ${plural(paths.length, 'path')} would be allowed.`
-        : 'There is nothing to commit.';
+        : call.operands.length > 0
+          ? 'There is nothing to commit.'
+          : 'Nothing is staged.';
     return { json, text: [...lines, allowed].join('\n') };
   },
 });

@@ -4,9 +4,10 @@ import type { Step } from '../board/holds/history.ts';
 import type { PathState } from '../board/holds/survey.ts';
 import { holdsAgainstTaking } from '../board/marks.ts';
 import { type HeldPath, isOwn, standsAgainst } from '../board/verdict.ts';
-import { type Version, isFile } from '../git/version.ts';
+import { ABSENT, type Version, isFile } from '../git/version.ts';
+import { statOf } from '../git/work-tree.ts';
 import type { Clash, StayedOut, Work } from './request.ts';
-import { separatesCleanly, versionWith } from './split.ts';
+import { hunksBefore, separatesCleanly, versionWith } from './split.ts';
 
 export interface Mine {
   whole: PathState[];
@@ -37,8 +38,12 @@ export function chooseMine(
       ...new Set([...holds.filter((hold) => !isOwn(hold, board.me)).map(({ peer }) => peer), ...leftBy]),
     ];
     const share = shareOf(board, state, state.steps, alone);
+    const spelledOut = request.paths.includes(path);
+    // `.` says nothing of who made a change. Nor does a folder, from a peer whose own writes were all seen.
+    const sweptUp = share === 'theirs' && !spelledOut && (board.me.watched || request.paths.includes(''));
     if (request.carry.includes(path)) chosen.whole.push(state);
-    else if (isNamed(path) && holdsAgainstTaking(board, [state]).length === 0) {
+    else if (!spelledOut && isNestedCheckout(board, state)) chosen.stayedOut.push({ path, peers });
+    else if (isNamed(path) && !sweptUp && holdsAgainstTaking(board, [state]).length === 0) {
       chosen.whole.push(state);
       if (peers.length > 0) chosen.taken.push(state);
     } else if (share === 'theirs' && isNamed(path))
@@ -57,6 +62,11 @@ export function chooseMine(
     }
   }
   return chosen;
+}
+
+/** A worktree or a clone that was put inside the checkout, which git would commit as a broken submodule. */
+function isNestedCheckout({ checkout }: Board, { path, head, staged }: PathState): boolean {
+  return head === ABSENT && staged === ABSENT && statOf(checkout, path)?.isDirectory() === true;
 }
 
 /** With no other unwatched peer here, every change that nobody was seen to make is the person's. */
@@ -89,7 +99,10 @@ function splitOwn(
 ): 'whole' | { version: Version } | Clash {
   const { path, lines, head } = state;
   const clash = (reason: string, shown: string[] = []): Clash => ({ path, reason, lines: shown });
-  if (!lines) return clash('it is not text, or the changes were made at the same time, or were not all seen');
+  if (!lines)
+    return clash(
+      'it is not text or too large, or the changes were made at the same time, or were not all seen',
+    );
   const shares = new Map(lines.hunks.map((hunk) => [hunk, shareOf(board, state, hunk.steps, alone)]));
   const modeShare = lines.modeSteps.length > 0 ? shareOf(board, state, lines.modeSteps, alone) : 'mine';
   const own = lines.hunks.filter((hunk) => shares.get(hunk) === 'mine');
@@ -105,6 +118,15 @@ function splitOwn(
       .slice(0, MAX_SHOWN_LINES)
       .map((line) => Buffer.from(line.slice(0, 200), 'latin1').toString().trimEnd());
   const shared = lines.hunks.filter((hunk) => shares.get(hunk) === 'both');
+  if (shared.length > 0 && modeShare !== 'both') {
+    // Whoever came first, as in a changelog, can commit the file as they left it. The next then finds its lines alone.
+    const turns = state.steps.map((step) => shareOf(board, state, [step], alone));
+    const count = turns.findIndex((turn) => turn !== 'mine');
+    const first =
+      turns.slice(count).every((turn) => turn === 'theirs') &&
+      hunksBefore(board.checkout, state, lines, count);
+    if (first) return { version: versionWith(board.checkout, state, lines, first, modeShare === 'mine') };
+  }
   if (shared.length > 0 || modeShare === 'both')
     return clash('you both changed these lines, or lines next to each other', show(shared));
   if (!isFile(head) || !separatesCleanly(board.checkout, scratch, state, lines, own)) {

@@ -8,7 +8,8 @@ import { mergeFiles } from '../git/committing.ts';
 import { blobIdOf, readBlob, writeBlob } from '../git/objects.ts';
 import { Mode, type Version, idOf, isFile, modeOf, versionOf } from '../git/version.ts';
 import { contentVersion } from '../git/work-tree.ts';
-import { applyEdits } from '../lines/diff.ts';
+import { type Edit, applyEdits, diffLines, splitLines } from '../lines/diff.ts';
+import { contentOf } from '../snapshots/store.ts';
 
 type Hunks = Lines['hunks'];
 
@@ -17,12 +18,35 @@ export function versionWith(
   checkout: Checkout,
   { path, head }: PathState,
   lines: Lines,
-  hunks: Hunks,
+  hunks: readonly Edit[],
   withMode: boolean,
 ): Version {
   const otherMode = modeOf(head) === Mode.file ? Mode.executable : Mode.file;
   const mode = withMode && lines.modeSteps.length > 0 ? otherMode : modeOf(head);
   return versionOf(mode, blobIdOf(checkout, path, applyEdits(lines.head, hunks), { write: true }));
+}
+
+/** The file as its first `count` steps left it, if the later ones have changed none of their lines. */
+export function hunksBefore(
+  checkout: Checkout,
+  { path, head, steps }: PathState,
+  lines: Lines,
+  count: number,
+): Edit[] | undefined {
+  const unbroken = steps.every((step, index) => step.from === (steps[index - 1]?.version ?? head));
+  const last = steps[count - 1];
+  const content = unbroken && last && isFile(head) && contentOf(checkout, path, last.version);
+  if (!content) return undefined;
+  const then = splitLines(content);
+  const hunks = diffLines(lines.head, then);
+  const replaced = diffLines(then, splitLines(lines.whole)).filter(({ start, end }) => start < end);
+  let shift = 0;
+  const intact = hunks.every(({ start, end, added }) => {
+    const first = start + shift;
+    shift += added.length - (end - start);
+    return !replaced.some((later) => later.start < first + added.length && first < later.end);
+  });
+  return intact && hunks.length > 0 ? hunks : undefined;
 }
 
 function merge(

@@ -237,3 +237,15 @@ test('warnElsewhere only warns across checkouts, and relaxes nothing in one', ()
   assertRefused(b.bash('git commit -am Lock'), a.name);
   assert.match(a.bash('git commit -am Lock').exits(0).stderr, /claude-cccc/);
 });
+
+test("--mine with a folder takes nobody's file unasked, and no worktree inside the checkout", () => {
+  const { person, a } = scene();
+  person.write('src/draft.txt', 'unfinished\n');
+  a.write('src/own.txt', 'a\n');
+  a.bash('git worktree add -q .worktrees/side').exits(0);
+  for (const place of ['.', 'src'])
+    assertRefused(a.bash(`majordomus commit --mine ${place} -m A`), 'src/draft.txt');
+  a.bash('majordomus commit --mine -m A').exits(0);
+  assert.deepEqual(filesOf(person), ['src/own.txt']);
+  a.bash('majordomus commit --mine src/draft.txt -m Draft').exits(0);
+});

@@ -76,6 +76,35 @@ test('the same lines, an edit on top of a peer’s, a binary file and a gap are 
   }
 });
 
+test('of two peers who add neighbouring lines, the first can commit, and then the second', () => {
+  const { person, a, b } = scene({ 'f.txt': '# Log\n- old\n' });
+  a.edit('f.txt', '- old\n', '- old\n- a\n');
+  b.bash('echo - b >> f.txt');
+  b.bash('majordomus commit --mine -m B').exits(15);
+  a.bash('majordomus commit --mine -m A').exits(0);
+  assert.equal(committed(person), '# Log\n- old\n- a\n');
+  assert.deepEqual(holds(a.terminal), [`${b.name} wrote f.txt`]);
+  a.edit('f.txt', '- b', '- b!');
+  b.bash('majordomus commit --mine -m B').exits(15);
+  a.edit('f.txt', '- b!', '- b');
+  b.bash('majordomus commit --mine -m B').exits(0);
+  assert.equal(person.git('status', '--porcelain'), '');
+});
+
+test("a formatter that passes through a peer's file gives its runner no share, and loses nothing", () => {
+  const format = `sed -i 's/, /,\\n  /g; s/$/;/' *.js`;
+  const { person, a, b } = scene({ 'format.sh': format, 'fix.sh': 'sed -i s/one/1/ a.js' });
+  a.write('a.js', 'call("one", "two")\n');
+  b.write('b.js', 'call("three", "four")\n');
+  b.bash('sh format.sh').exits(0);
+  assert.deepEqual(holds(person), [`${a.name} wrote a.js`, `${b.name} wrote b.js`]);
+  b.bash('majordomus commit --mine -m B').exits(0);
+  a.bash('majordomus commit --mine --dry-run').exits(0);
+  assert.equal(a.context.length, 1, 'only the greeting');
+  b.bash('sh fix.sh');
+  assert.deepEqual(holds(person), [`${a.name} wrote a.js`, `${b.name} ran a.js`]);
+});
+
 test('line endings, a clean filter, the executable bit and a missing final newline survive', () => {
   const text = BASE.replaceAll('\n', '\r\n').trimEnd();
   const { person, a, b } = scene({ '.gitattributes': 'f.txt text eol=crlf filter=mark\n' });
