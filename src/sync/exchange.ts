@@ -56,8 +56,13 @@ async function takeTurn({ store, client }: Link): Promise<() => void> {
   }
 }
 
-export function failedAttempt(error: unknown): Attempt {
+export function failedAttempt(error: unknown, began = Date.now()): Attempt {
   const { message, hint } = Failure.from(error);
   const down = error instanceof Unanswered || isRejected(error, 429, 500, 502, 503, 504);
-  return { at: Date.now(), problem: hint ? `${message}. ${hint}` : message, down };
+  return {
+    at: Date.now(),
+    problem: hint ? `${message}. ${hint}` : message,
+    down,
+    waited: Date.now() - began,
+  };
 }

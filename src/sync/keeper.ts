@@ -67,7 +67,7 @@ export async function rounds(
       await exchange(openLink(checkout, config.sync, { signal: stop.signal, retries: 2 }), config);
       attempt = { at: Date.now() };
     } catch (error) {
-      attempt = failedAttempt(error);
+      attempt = failedAttempt(error, began);
     }
     clearInterval(timer);
     if (watch?.signal.aborted || !existsSync(store.folder)) return undefined;

@@ -9,8 +9,9 @@ import { remoteBoard } from './remote-board.ts';
 export async function syncNow(board: Board, sync: Sync, warn: (text: string) => void): Promise<Remote> {
   const link = openLink(board.checkout, sync, { signal: AbortSignal.timeout(2 * MINUTE) });
   for (const warning of link.client.settings.warnings) warn(warning);
+  const began = Date.now();
   await exchange(link, board.config).catch((error: unknown) => {
-    link.store.write('attempt', failedAttempt(error));
+    link.store.write('attempt', failedAttempt(error, began));
     throw error;
   });
   link.store.write('attempt', { at: Date.now() });

@@ -26,6 +26,8 @@ export interface Attempt {
   problem?: string;
   /** The server is down or hangs. */
   down?: boolean;
+  /** How long the try took to fail. */
+  waited?: number;
   /** The process whose commit asked. */
   asker?: ProcessId;
 }

@@ -123,9 +123,23 @@ test('with a server that hangs, commits go on with the last known board, and onl
   await settled(laptop);
 
   await cloud.faults({ answer: { status: 503 } });
-  assert.match(contextOf(bob).warnings[0], /as last known.*maintenance/);
+  await until(() => /as last known.*maintenance/.test(contextOf(bob).warnings[0]));
   await cloud.faults();
   await until(() => contextOf(bob).complete);
+});
+
+test('after an exchange hung, board commands leave the waiting to the background until the server is back', async () => {
+  const { cloud, alice, bob } = await team();
+  hold(alice, 'a.txt');
+  await settled(alice, bob);
+  await cloud.faults({ hang: 'before' });
+  assert.match(contextOf(bob).warnings[0], /no answer within 5 s/);
+  await cloud.faults();
+  // The server is back, so only a command that does not ask can still be incomplete.
+  assert.equal(hold(bob, 'b.txt').complete, false);
+  await settled(bob);
+  assert.equal(contextOf(bob).complete, true);
+  assert.match(JSON.stringify(remoteHolds(alice)), /b\.txt/);
 });
 
 test('a wrong password is sent once, whoever tries', async () => {
