@@ -5,6 +5,7 @@ import { findCheckout } from '../git/checkout.ts';
 import type { Settings } from '../nextcloud/settings.ts';
 import { userStateFolder } from '../nextcloud/user-folders.ts';
 import { DAY, parseDuration } from '../text/duration.ts';
+import { isLoopback } from '../text/loopback.ts';
 import { type Call, REPEATABLE, VALUE, defineCommand } from './command.ts';
 import { announceReady, logProblem, stopSignal } from './long-running.ts';
 
@@ -29,7 +30,6 @@ export const serve = defineCommand({
       'rate-limit': { ...VALUE, default: '200', describe: 'Requests and frames a second, for each agent' },
     }),
   async run(call, options) {
-    const { isLoopback } = await import('../team/http/origin.ts');
     const host = options.host.replace(/^\[|\]$/g, '') || usage('--host is empty');
     const publicHosts = (options['allow-host'] ?? []).map(hostOf);
     const local = isLoopback(host) && publicHosts.length === 0;
@@ -50,10 +50,11 @@ export const serve = defineCommand({
     if (databaseUrl && options.data) call.warn('--data is not used, since DATABASE_URL is set');
 
     const checkout = findCheckout(call.cwd);
-    const folder = resolve(
-      call.cwd,
-      options.data ?? join(checkout?.stateDir ?? userStateFolder(process.env), 'team'),
-    );
+    // Not in the repository's state folder, which "uninstall --purge" deletes.
+    const usual = checkout
+      ? join(checkout.commonDir, 'majordomus-team')
+      : join(userStateFolder(process.env), 'team');
+    const folder = resolve(call.cwd, options.data ?? usual);
     const nextcloud = await nextcloudAccount(call);
     const settings = {
       host,

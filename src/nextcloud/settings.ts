@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { parse } from 'dotenv';
 import { Exit, Failure } from '../failure.ts';
 import { readText } from '../state/files.ts';
+import { isLoopback } from '../text/loopback.ts';
 import { encodeNames, remoteNames } from './remote-path.ts';
 import { type Env, envFile, userStateFolder } from './user-folders.ts';
 
@@ -39,7 +40,11 @@ export function loadSettings(env: Env = process.env): Settings {
     );
   }
   const base = serverAddress(value('NC_BASE'));
-  if (base.protocol === 'http:' && !isLoopback(base) && !/^(1|true|yes)$/i.test(value('NC_ALLOW_HTTP'))) {
+  if (
+    base.protocol === 'http:' &&
+    !isLoopback(base.hostname) &&
+    !/^(1|true|yes)$/i.test(value('NC_ALLOW_HTTP'))
+  ) {
     throw new Failure(
       Exit.usage,
       `NC_BASE: the password would go to ${base.host} over plain HTTP`,
@@ -94,8 +99,4 @@ function serverAddress(text: string): URL {
   if (url.username || url.password)
     throw new Failure(Exit.usage, 'NC_BASE holds a login', 'Move it to NC_USER and NC_APP_PASSWORD.');
   return url;
-}
-
-function isLoopback({ hostname }: URL): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 }

@@ -102,3 +102,14 @@ test('a git that hangs stalls no socket, and a broken configuration is shown', a
   assert.equal(complete, false);
   assert.match(warnings[0], /cannot be read: .*ttl/);
 });
+
+test("the board's tasks outlive uninstall --purge", async () => {
+  const repo = repository();
+  repo.majordomus('init').exits(0);
+  const board = await startBoard([], repo);
+  await board.owner.ok('POST /tasks', { title: 'Keep me' });
+  await board.process.kill('SIGTERM');
+  repo.majordomus('uninstall', '--purge').exits(0);
+  await board.start();
+  assert.equal((await board.owner.ok('GET /tasks/1')).title, 'Keep me');
+});

@@ -1,11 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
+import { isLoopback } from '../../text/loopback.ts';
 import { Refusal } from '../refusal.ts';
-
-export function isLoopback(host: string): boolean {
-  return /^(localhost|127(\.\d+){3}|::1|\[::1\])$/i.test(host);
-}
 
 export type OriginCheck = (headers: IncomingHttpHeaders) => Refusal | undefined;
 
