@@ -38,8 +38,10 @@ export async function checkCollisions(checkout: Checkout, request: Request): Pro
   const isIgnoredBranch = matcher(settings.ignoreBranches);
   const isCopy = ({ shortName }: RemoteBranch): boolean => ownNames.includes(shortName);
   const copies = refs.branches.filter(isCopy).map(({ tip }) => tip);
+  // A branch that was started from a colleague's tracks that one, also once it is pushed under its own name.
+  const renamedCopy = copies.length === 0 ? refs.current?.upstream : undefined;
   const others = refs.branches
-    .filter((branch) => !isCopy(branch) && branch.name !== refs.current?.upstream)
+    .filter((branch) => !isCopy(branch) && branch.name !== renamedCopy)
     .filter(({ name, shortName }) => !isIgnoredBranch(name) && !isIgnoredBranch(shortName))
     .filter(({ time }) => time >= request.activeSince);
 
@@ -69,6 +71,11 @@ export async function checkCollisions(checkout: Checkout, request: Request): Pro
     BaseHistory.read(checkout, history),
     trailerValues(checkout, base.tip, tip, 'Carried-From'),
   ]);
+  if (changes.length === 0 && paths.length === 0) {
+    request.warn(
+      `nothing was compared, since no commit here changes ${base.name}. Name the paths that you mean to change.`,
+    );
+  }
 
   // A numbered path that is asked about is one that the caller means to add.
   const taken = numbersTaken(

@@ -76,9 +76,14 @@ export async function compareBranches(
     const identical = identicalChanges(trials, pairs);
     return pairs.map(({ rival, conflicts, meetings }) => {
       const files = new Map(meetings.flatMap(({ names }) => names.map((name) => [name, names])));
+      const paths = conflicts.flatMap((conflict) => conflict.paths);
+      // Git names a file that the other renamed by its new name, which this branch does not have.
+      const ourNames = meetings.flatMap(({ ours, theirs }) =>
+        ours && theirs.renamedFrom && paths.includes(theirs.path) ? ours.path : [],
+      );
       return {
         branch: rival,
-        conflicts: conflicts.flatMap(({ paths }) => paths.map((path) => [path, ...(files.get(path) ?? [])])),
+        conflicts: [...paths, ...ourNames].map((path) => [path, ...(files.get(path) ?? [])]),
         overlaps: meetings.filter((meeting) => !identical.has(meeting)).map(({ names }) => names),
         numbers: sequences.clashesWith(rival.changes),
       };

@@ -24,6 +24,23 @@ test("the branch's own remote copy is no collision after an amend, under any nam
   }
 });
 
+test("a colleague's branch that this one tracks is not its copy, once it has its own", () => {
+  const clone = new Remote(FILES)
+    .commit('theirs', a({ 1: 'shared' }))
+    .commit('mine', a({ 1: 'shared', 3: 'mine' }), { from: 'theirs' })
+    .commit('theirs', a({ 1: 'shared', 3: 'theirs' }))
+    .clone('mine');
+  clone.git('branch', '-q', '--set-upstream-to', 'origin/theirs');
+  assert.deepEqual(collisions(clone, 11), ['conflict theirs a.txt']);
+});
+
+test('work that is not committed yet gets no silent all clear', () => {
+  const clone = new Remote(FILES).commit('rival', a({ 1: 'rival' })).clone('main');
+  clone.write('a.txt', page('a', { 1: 'mine' }));
+  assert.match(clone.majordomus('collision-check').exits(0).stderr, /nothing was compared.*Name the paths/);
+  assert.equal(clone.majordomus('collision-check', 'a.txt').exits(0).stderr, '');
+});
+
 test("a fork's branch is not the branch of that name here", () => {
   const clone = new Remote(FILES).commit('fix', a({ 1: 'theirs' })).clone('main');
   clone.git('checkout', '-q', '--detach');

@@ -110,6 +110,13 @@ test('renames are followed, whichever side or the base made them', () => {
   assert.ok(collisions(remote.clone('old-conflicting'), 11).includes('conflict mine z.txt'));
 });
 
+test('a conflict in a file that the other branch renamed gives our name for it too', () => {
+  const remote = new Remote(FILES)
+    .commit('moves', { 'a.txt': null, 'z.txt': page('a', { 1: 'theirs' }) })
+    .commit('mine', a({ 1: 'mine' }));
+  assert.deepEqual(collisions(remote.clone('mine'), 11), ['conflict moves a.txt z.txt']);
+});
+
 test('branches with no path in common conflict over a folder', () => {
   const remote = new Remote(FILES)
     .commit('mine', { 'lib/c.txt': null, 'src/c.txt': page('c'), tools: 'a file\n' })
