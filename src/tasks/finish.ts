@@ -23,6 +23,10 @@ export async function finishTask(
   const found = await findTasks(client, typed, ['processing'], ({ agent, claimedBy }) =>
     [agent, claimedBy].includes(me),
   );
+  const [finishedBefore] = found.length === 0 ? await findTasks(client, typed, ['done']) : [];
+  const stillWaits = finishedBefore && (await findTasks(client, typed, ['inbox', 'processing'])).length > 0;
+  if (finishedBefore && !stillWaits)
+    throw new Failure(Exit.nothingToDo, `${finishedBefore.task} is done already, and keeps its first result`);
   const held = theOnly(found, typed, `is not a task that ${me} has claimed`);
   const { agent, task, claim = newClaimId(me, Date.now()) } = held;
   const path = queuePath(agent, 'done', task);

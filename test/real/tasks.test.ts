@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
-import { basename } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { sha256Of } from '../../src/artifacts/source.ts';
 import { claimTask } from '../../src/tasks/claim.ts';
 import { finishTask } from '../../src/tasks/finish.ts';
 import { listTasks } from '../../src/tasks/list.ts';
 import { readDone } from '../../src/tasks/read.ts';
 import { sendTask } from '../../src/tasks/send.ts';
-import { repository, until } from '../support/sandbox.ts';
+import { PROJECT, repository, until } from '../support/sandbox.ts';
 import { test } from '../support/test.ts';
 import { account } from '../support/webdav/account.ts';
 import { SERVERS } from '../support/webdav/cloud.ts';
@@ -43,7 +44,23 @@ for (const server of SERVERS) {
     ]);
     const shown = bob.majordomus('task', 'show', task, '--as', 'alice', '--json').exits(0).json;
     assert.deepEqual([shown.state, shown.header.result], ['done', 'fixed: 4f2a']);
-    bob.majordomus('task', 'done', task).exits(10);
+    assert.match(bob.majordomus('task', 'done', task).exits(10).stderr, /is done already/);
+  });
+
+  test(`${server}: the manual's curl worker takes each task once`, async () => {
+    const { cloud, bob, client } = await account({ server });
+    const manual = readFileSync(join(PROJECT, 'docs/tasks.md'), 'utf8');
+    const script = /### With curl alone.*?```sh\n(.*?)```/s.exec(manual)![1];
+    bob.write('work-on', '#!/bin/sh\ncat "$1" >>worked\n', 0o755);
+    bob.majordomus('nc', 'init', '--as', 'builder').exits(0);
+    const { task } = await sendTask(client, 'builder', 'fix', Buffer.from(TASK));
+    await cloud.write('tasks/builder/inbox/Задача & 2.md', 'plain\n');
+    for (const exit of [0, 0, 10]) bob.run('sh', ['-c', script]).exits(exit);
+    assert.deepEqual(bob.read('worked').split('\n').sort(), `${TASK}plain\n`.split('\n').sort());
+    for (const name of [task, 'Задача & 2.md'])
+      assert.equal((await readDone(client, 'builder', name))?.header.result, 'ok');
+    for (const folder of ['inbox', 'processing'])
+      assert.deepEqual(await cloud.names(`tasks/builder/${folder}`), []);
   });
 
   test(`${server}: ncx works with what curl drops, and curl reads what ncx leaves`, async () => {
@@ -171,4 +188,13 @@ test('claim --wait takes a task that comes later, and exits 10 if none does', as
   await until(async () => (await cloud.requests()).some(({ status }) => status));
   await cloud.write('tasks/bob/inbox/late.md', TASK);
   assert.equal((await waiting.done).exits(0).json.task, 'late.md');
+});
+
+test('a queue that does not exist is not listed as an empty one', async () => {
+  const { bob } = await account();
+  const warning = (...args: string[]) => bob.majordomus('task', 'list', ...args).exits(0).stderr;
+  assert.match(warning(), /holds no queue/);
+  bob.majordomus('nc', 'init').exits(0);
+  assert.deepEqual([warning(), warning('bob')], ['', '']);
+  assert.match(warning('bbo'), /bbo has no queue. These have one: bob/);
 });

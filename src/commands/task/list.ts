@@ -1,6 +1,6 @@
 import type { Task } from '../../tasks/list.ts';
 import { roughly } from '../../text/duration.ts';
-import { printable } from '../../text/printable.ts';
+import { listed, printable } from '../../text/printable.ts';
 import { defineCommand } from '../command.ts';
 import { connect } from '../nc/connect.ts';
 
@@ -13,10 +13,18 @@ export const list = defineCommand({
   examples: [['task list builder --done', 'Show all tasks of "builder"']],
   options: (parser) => parser.option('done', { type: 'boolean', describe: 'Show finished tasks too' }),
   async run(call, { done }) {
-    const { FOLDERS } = await import('../../tasks/layout.ts');
-    const { listTasks } = await import('../../tasks/list.ts');
+    const { FOLDERS, agentName } = await import('../../tasks/layout.ts');
+    const { listAgents, listTasks } = await import('../../tasks/list.ts');
     const folders = done ? FOLDERS : undefined;
-    const tasks = await listTasks(await connect(call), { agent: call.operands[0], folders });
+    const [agent] = call.operands;
+    const client = await connect(call);
+    const tasks = await listTasks(client, { agent, folders });
+    // A mistyped name, or a folder that was never shared, must not pass for an empty queue.
+    const queues = tasks.length === 0 ? await listAgents(client) : undefined;
+    if (queues?.length === 0)
+      call.warn(`${client.url('tasks')} holds no queue: check the settings and the share`);
+    else if (queues && agent && !queues.includes(agentName(agent)))
+      call.warn(`${agent} has no queue. These have one: ${listed(queues)}`);
     const width = tasks.reduce((widest, { agent }) => Math.max(widest, agent.length), 0);
     const lines = tasks.map((task) => line(task, width));
     if (tasks.some(({ state }) => state === 'claiming' || state === 'processing')) lines.push('', HINT);
