@@ -42,11 +42,14 @@ test('lines cross both ways, from the one group only and without an echo', async
   const bridge = await start('--chat', project.chat_id);
 
   api.type('from a private chat', { chat: { id: 7, type: 'private' } });
+  for (const text of ['from another', 'group']) api.type(text, { chat: { id: -7, type: 'group' } });
   api.type('from a bot', { from: { id: 8, is_bot: true, first_name: 'Bot' } });
   api.type(undefined, { sticker: {} });
   api.type(undefined, { caption: 'a screenshot' });
   api.type('@coder, please look');
   await until(async () => (await relayed()).length >= 2);
+  await until(() => bridge.seen.stderr);
+  assert.match(bridge.seen.stderr, /^.*ignoring the group -7,.*\n$/);
   assert.deepEqual(
     (await relayed()).map(({ sender_type, sender_name, content, mentions }) => [
       sender_type,

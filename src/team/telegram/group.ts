@@ -32,6 +32,7 @@ export class Group {
   /** grammy's types name a polyfill's signal. */
   readonly #signal: never;
   #sentAt: number[] = [];
+  #namedAnother = false;
 
   constructor(settings: GroupSettings, progress: Progress) {
     const { botToken, apiRoot } = settings;
@@ -101,7 +102,14 @@ export class Group {
     caption,
     migrate_to_chat_id,
   }: Message): GroupLine | undefined {
-    if (chat.id !== this.id && chat.id !== this.#settings.groupId) return undefined;
+    if (chat.id !== this.id && chat.id !== this.#settings.groupId) {
+      // A mistyped id would otherwise look like a quiet group.
+      if (chat.type !== 'private' && !this.#namedAnother) {
+        this.#namedAnother = true;
+        this.#settings.warn(`ignoring the group ${chat.id}, since only ${this.id} is relayed: see --group`);
+      }
+      return undefined;
+    }
     if (migrate_to_chat_id) this.#move(migrate_to_chat_id);
     const content = text ?? caption;
     // An anonymous admin's message comes from a bot, on behalf of the group.
