@@ -25,11 +25,15 @@ const callbackUrl = storable
   .max(2000)
   .pipe(z.url({ protocol: /^https?$/ }))
   .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'must not hold a login: requests are signed instead');
+const isoTime = z.union(
+  [z.iso.datetime({ offset: true, local: true }), z.iso.date()],
+  'expected an ISO 8601 date or time, such as 2030-01-31T17:00:00Z',
+);
 const deadline = z
-  .union(
-    [z.iso.datetime({ offset: true, local: true }), z.iso.date()],
-    'expected an ISO 8601 date or time, such as 2030-01-31T17:00:00Z',
-  )
+  .string()
+  // Python and SQL print a space before the time.
+  .transform((value) => value.replace(' ', 'T'))
+  .pipe(isoTime)
   .transform((value) => (value.includes('T') ? value : `${value}T23:59:59`))
   .transform((value) => new Date(/Z$|[+-]\d\d:\d\d$/.test(value) ? value : `${value}Z`))
   .refine(

@@ -97,6 +97,7 @@ test('a deadline is read in each ISO form, and warned of when it is near', async
     ['', null],
     ['2090-05-01', '2090-05-01T23:59:59.000Z'],
     ['2090-05-01T10:00:00.123456', '2090-05-01T10:00:00.123Z'],
+    ['2090-05-01 11:00:00+00:00', '2090-05-01T11:00:00.000Z'],
     ['2090-05-01T10:00:00+02:00', '2090-05-01T08:00:00.000Z'],
   ]) {
     await owner.ok(`PATCH /tasks/${task.id}`, { deadline });
