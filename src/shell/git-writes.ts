@@ -16,7 +16,9 @@ export function gitWriting({ verb, args }: GitCall, input: string | undefined): 
   const options = readOptions(args, '-b -B -c -C -s --source --output');
   const { operands, dashes } = options;
   const first = operands[0]?.text;
-  if (QUIET_VERBS.has(verb)) return exactly(options.has('--chmod') ? operands : options.values('--output'));
+  // `add --force` makes an ignored file dirty.
+  const dirties = options.has('--chmod') || (verb === 'add' && options.has('-f --force'));
+  if (QUIET_VERBS.has(verb)) return exactly(dirties ? operands : options.values('--output'));
   switch (verb) {
     case 'commit':
       return 'own';

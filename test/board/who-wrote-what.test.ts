@@ -126,3 +126,11 @@ test('hooks of one peer that run at the same moment lose nothing, while its jour
   );
   assert.equal(person.read(journal).match(/fromTheFuture/g)?.length, 1);
 });
+
+test('an ignored file that an agent adds by force is its own, and a dirty one stays with its holder', () => {
+  const { person, a, b } = scene({ '.gitignore': '*.log\n' });
+  a.write('sample.log', 'a\n');
+  b.write('b.txt', 'b\n');
+  a.bash('git add -f sample.log b.txt').exits(0);
+  assert.deepEqual(holds(person), [`${a.name} wrote sample.log`, `${b.name} wrote b.txt`]);
+});
