@@ -9,6 +9,7 @@ import { type Objection, describeDenial } from './denial.ts';
 import { mergeInstead } from './hiding.ts';
 import { type Holds, holdsIn, objectionTo } from './objection.ts';
 import { Rehearsal } from './rehearsal.ts';
+import { rewindDenial } from './rewinding.ts';
 import { stashObjection } from './stashes.ts';
 import { guardedCheckout } from './surroundings.ts';
 import type { Threat } from './threat.ts';
@@ -38,6 +39,11 @@ export async function guardCommand(
         boards.get(checkout.commonDir) ??
         (await openBoard(home?.commonDir === checkout.commonDir ? home : checkout));
       boards.set(checkout.commonDir, board);
+      if (hazard.kind === 'rewind') {
+        const denial = rewindDenial({ ...board, checkout }, hazard);
+        if (denial) return denial;
+        continue;
+      }
       const forecast = rehearsal.forecastOf(checkout);
       const refusal =
         hazard.kind === 'commit' && (await refusalOf({ ...board, checkout }, hazard, forecast, cwd));

@@ -127,3 +127,11 @@ export function listedByGit(
   const quietly = ['--no-optional-locks', '-c', 'diff.autoRefreshIndex=false'];
   return askGit(checkout, [...quietly, '-C', cwd, verb, ...args]);
 }
+
+/** The commits, newest first, that no branch or tag would reach after a reset to `target`. */
+export function commitsDroppedBy(checkout: Checkout, target: string): string[] {
+  const branch = currentBranch(checkout);
+  const kept = [...(branch ? [`--exclude=${branch}`] : []), '--branches', '--remotes', '--tags'];
+  const found = askGit(checkout, ['rev-list', 'HEAD', '--not', ...kept, '--end-of-options', target, '--']);
+  return found ? found.split('\n') : [];
+}

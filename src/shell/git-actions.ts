@@ -38,7 +38,13 @@ export function gitActions({ verb, args }: GitCall, input: string | undefined): 
   if (options.has('--continue')) {
     return [{ kind: 'commit', paths: [], all: false, include: false, amend: false, message: [] }];
   }
-  return [actionOf(verb, options, args) ?? []].flat();
+  return [verb === 'reset' ? rewindOf(options) : [], actionOf(verb, options, args) ?? []].flat();
+}
+
+function rewindOf({ operands, dashes }: Options): Action[] {
+  const [target] = operands;
+  const moves = target && operands.length === 1 && dashes !== 0 && !/^(HEAD|@|\.)$/.test(target.text);
+  return moves ? [{ kind: 'rewind', target }] : [];
 }
 
 function actionOf(verb: string, options: Options, args: Arg[]): Action | Action[] | undefined {

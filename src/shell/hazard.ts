@@ -7,6 +7,8 @@ export type Action =
   /** Without a `source`, from the index. With `overlay`, files that the source lacks stay. */
   | { kind: 'restore'; paths: Arg[]; source?: Arg; staged: boolean; overlay: boolean }
   | { kind: 'reset'; mode: 'hard' | 'merge'; target?: Arg }
+  /** A reset of any mode that may move the branch. */
+  | { kind: 'rewind'; target: Arg }
   | { kind: 'abort'; operation: string; skip: boolean }
   /** `orPaths`: in `git checkout x`, only the repository tells whether x is a branch. */
   | { kind: 'switch'; target?: Arg; create?: Arg; detach?: boolean; force?: boolean; orPaths?: Arg[] }

@@ -8,7 +8,7 @@ import { type Step, textsOf } from './step.ts';
 /** The hazards among a command line's steps, in order. */
 export function hazardsOf(steps: readonly Step[]): Hazard[] {
   const settings = new Map<string, string>();
-  return steps.flatMap((step): Hazard[] => {
+  const hazards = steps.flatMap((step): Hazard[] => {
     if (step.program !== 'git') {
       const action = programAction(step);
       const command = action?.kind === 'pull-request' ? 'gh pr checkout' : step.program;
@@ -27,6 +27,9 @@ export function hazardsOf(steps: readonly Step[]): Hazard[] {
       config,
     }));
   });
+  // Once the line itself has moved HEAD, we cannot tell beforehand which commits a reset would drop.
+  const moved = hazards.findIndex(({ kind }) => /^(commit|switch|pull-request|integrate|rewind)$/.test(kind));
+  return hazards.filter(({ kind }, index) => kind !== 'rewind' || index === moved);
 }
 
 function programAction({ program, args }: Step): Action | undefined {

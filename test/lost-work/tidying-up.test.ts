@@ -263,3 +263,18 @@ test("in a client whose shell never runs git's hooks, every commit gets the verd
   );
   assert.equal((await before('git add docs && git commit -m Docs')).deny, undefined);
 });
+
+test("a reset may drop one's own commit, but not a live peer's that landed in between", async () => {
+  const { person, a, b } = bothAtWork();
+  b.bash('majordomus commit --mine -m B').exits(0);
+  a.bash("majordomus commit --mine -m 'By a'").exits(0);
+  for (const reset of ['--soft HEAD~1', 'HEAD^', '--hard HEAD~2', '--keep @~ --'])
+    denial(b, `git reset ${reset}`, a.name, 'By a');
+  b.bash('git commit --allow-empty -m Oops && git reset HEAD~1 && git reset src').exits(0);
+  b.bash('git reset HEAD~1 -- src/b.ts').exits(0);
+  person.git('branch', 'kept');
+  assert.equal(b.begin('Bash', { command: 'git reset --soft HEAD~1' }).denied, undefined);
+  person.git('branch', '-D', 'kept');
+  await a.kill();
+  b.bash('git reset --soft HEAD~2').exits(0);
+});
