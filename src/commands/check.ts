@@ -37,7 +37,7 @@ export const check = defineCommand({
       return {
         json,
         text: lines.join('\n'),
-        complaint: describeRefusal(board, refused, call),
+        complaint: describeRefusal(board, refused, { ...call, redirected: call.cwd !== process.cwd() }),
         exit: Exit.refused,
       };
     }

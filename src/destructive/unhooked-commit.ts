@@ -30,6 +30,7 @@ export async function refusalOf(
   const judgement = await judge(board, { head, differences, amend });
   if (judgement.refused.length === 0) return undefined;
   recordRefusal(board, judgement);
+  const folder = hazard.cwd ?? cwd;
   const message = hazard.message.every((arg) => arg.known) ? textsOf(hazard.message).join('\n\n') : undefined;
-  return `${describeRefusal(board, judgement.refused, { cwd, message, amend })}\nNo part of the command ran.`;
+  return `${describeRefusal(board, judgement.refused, { cwd: folder, redirected: folder !== cwd, message, amend })}\nNo part of the command ran.`;
 }

@@ -1,10 +1,11 @@
 // The words of a refusal. An agent acts on them, so the safe way comes first, and each command can be pasted.
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import type { Board } from '../board/board.ts';
 import { type Hold, isFirm } from '../board/holds/hold.ts';
 import { machineName } from '../board/peers/identity.ts';
 import type { HeldPath } from '../board/verdict.ts';
+import type { Clash } from '../commit/request.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { operationUnderWay } from '../git/operation.ts';
 import { pathToType } from '../git/paths.ts';
@@ -20,15 +21,21 @@ export interface Attempt {
   amend?: boolean;
   /** `--as`, if it was typed. */
   as?: string;
-  /** Words that chose the commit's paths, such as `-a`. */
+  /** `cwd` came from `-C`, so the caller's shell stands somewhere else. */
+  redirected?: boolean;
+  /** Shell words that chose the commit's paths, such as `-a`. */
   selection?: string[];
-  /** Why `--mine` could not take the caller's lines alone. */
-  details?: string[];
+  /** Its other flags, such as `--signoff`. */
+  flags?: string[];
+  /** The files from which `--mine` could not take the caller's lines alone. */
+  clashes?: readonly Clash[];
   /** What it carried already. */
   carry?: readonly string[];
 }
 
 const MAX_LISTED = 20;
+const MAX_SPELLED_OUT = 100;
+const MAX_CLASHES = 5;
 const MAX_PASTED_MESSAGE = 100;
 const COLUMN = 31;
 
@@ -97,19 +104,30 @@ function headingOf(board: Board, { peer: name, evidence, elsewhere }: HeldPath):
 
 export function describeRefusal(board: Board, refused: readonly HeldPath[], attempt: Attempt): string {
   const { checkout } = board;
+  // A client puts its shell back after `cd WORKTREE && …`. Run from there, a command would commit another checkout's work.
+  const roams =
+    board.me.watched && Object.keys(board.me.peer?.checkouts ?? {}).some((root) => root !== checkout.root);
+  const place = attempt.redirected || roams ? ['-C', shellWord(resolve(attempt.cwd))] : [];
   const command = (name: string, ...words: string[]): string =>
-    [programName(checkout), name, ...(attempt.as ? ['--as', attempt.as] : []), ...words].join(' ');
+    [programName(checkout), name, ...place, ...(attempt.as ? ['--as', attempt.as] : []), ...words].join(' ');
   const typed = (paths: readonly string[]): string[] =>
     [...new Set(paths)].map((path) => shellWord(pathToType(checkout, attempt.cwd, path)));
   const pathsOf = (holds: readonly HeldPath[]): string[] => typed(holds.map(({ path }) => path));
-  const message = messageWords(board, attempt);
-  const amend = attempt.amend ? ['--amend', ...(message.length > 0 ? [] : ['--no-edit'])] : [];
+  const text = messageWords(board, attempt);
+  const message = [...(attempt.flags ?? []).map(shellWord), ...text];
+  const amend = attempt.amend ? ['--amend', ...(text.length > 0 ? [] : ['--no-edit'])] : [];
   const local = refused.filter((hold) => !hold.elsewhere && hold.evidence !== 'committed');
   const committed = refused.filter((hold) => hold.evidence === 'committed');
   const firm = new Set(local.filter(isFirm).map(({ path }) => path));
   const doubtful = local.filter(({ path }) => !firm.has(path));
   const operation = operationUnderWay(checkout);
-  const { details = [] } = attempt;
+  const { clashes = [] } = attempt;
+  const details = clashes
+    .slice(0, MAX_CLASHES)
+    .flatMap(({ path, reason, lines: shown }) => [
+      `Your changes to ${printable(path)} cannot be committed alone: ${reason}.`,
+      ...shown.map((line) => `  ${printable(line)}`),
+    ]);
 
   const lines = ['majordomus: commit refused (exit 15)', ...describeHolders(board, refused), ...details, ''];
   const offer = (label: string, line: string): void => {
@@ -121,7 +139,7 @@ export function describeRefusal(board: Board, refused: readonly HeldPath[], atte
   if (operation && local.length > 0) {
     offer(
       `Unstage them, which keeps their content, then go on with the ${operation}:`,
-      `git reset -q -- ${pathsOf(local).join(' ')}`,
+      ['git', ...place, 'reset -q --', ...pathsOf(local)].join(' '),
     );
     if (operation.startsWith('rebase'))
       lines.push(
@@ -129,7 +147,11 @@ export function describeRefusal(board: Board, refused: readonly HeldPath[], atte
       );
   } else if (details.length > 0) {
     lines.push(
-      'Ask the holder to release the file or to commit it for you both. Your other files can be committed by name.',
+      `If your other files stand on their own, commit them by name: ${command('commit', 'PATH...')}`,
+    );
+    offer(
+      "If your part was only a by-product, such as a formatter's, give it up and commit again:",
+      command('release', ...typed(clashes.slice(0, MAX_SPELLED_OUT).map(({ path }) => path))),
     );
   } else if (local.length + committed.length > 0) {
     const label =
@@ -139,7 +161,7 @@ export function describeRefusal(board: Board, refused: readonly HeldPath[], atte
   if (doubtful.length > 0)
     offer(
       'If you made these changes yourself, say so and commit again:',
-      command('take', ...pathsOf(doubtful)),
+      command('take', ...typed(gathered(doubtful.map(({ path }) => path)))),
     );
   if (local.length + committed.length < refused.length)
     lines.push('Wait until the holder in the other checkout has committed, or commit without those paths.');
@@ -150,7 +172,7 @@ export function describeRefusal(board: Board, refused: readonly HeldPath[], atte
     const ask = command('tell', holder, "'Please commit when you can'");
     offer(
       'Or ask the holder, and wait:',
-      `${ask} && ${command('wait', ...pathsOf(awaited).slice(0, MAX_LISTED), '--timeout', '90s')}`,
+      `${ask} && ${command('wait', ...pathsOf(awaited.slice(0, MAX_LISTED)), '--timeout', '90s')}`,
     );
   }
   const carry = typed([...(attempt.carry ?? []), ...refused.map(({ path }) => path)]);
@@ -162,6 +184,20 @@ export function describeRefusal(board: Board, refused: readonly HeldPath[], atte
     carry.length > MAX_LISTED ? ['--carry', 'PATH', '...'] : carry.flatMap((path) => ['--carry', path]);
   offer(label, command('commit', ...carryWords, ...amend, ...message, ...(attempt.selection ?? [])));
   return lines.join('\n');
+}
+
+/** The paths or, where they are too many for a command line, the deepest folders that are not. */
+function gathered(paths: readonly string[]): string[] {
+  let places = [...new Set(paths)];
+  const depthOf = (path: string): number => path.split('/').length;
+  for (
+    let depth = places.reduce((most, path) => Math.max(most, depthOf(path)), 0);
+    places.length > MAX_SPELLED_OUT;
+  ) {
+    depth--;
+    places = [...new Set(places.map((path) => path.split('/').slice(0, depth).join('/')))];
+  }
+  return places;
 }
 
 function messageWords(board: Board, { message }: Attempt): string[] {

@@ -21,15 +21,13 @@ export function reportCommit(
   if (refused.length > 0) {
     const typed = request.paths.map((path) => shellWord(pathToType(board.checkout, cwd, path)));
     const selection = [...(request.mine ? ['--mine'] : []), ...(request.all ? ['-a'] : []), ...typed];
-    const details = clashes.flatMap(({ path, reason, lines }) => [
-      `Your changes to ${printable(path)} cannot be committed alone: ${reason}.`,
-      ...lines.map((line) => `  ${printable(line)}`),
-    ]);
     const attempt = {
       cwd,
       as,
       selection,
-      details,
+      clashes,
+      redirected: cwd !== process.cwd(),
+      flags: flagsOf(request),
       message: outcome.message,
       amend: request.amend,
       carry: request.carry,
@@ -53,4 +51,17 @@ export function reportCommit(
     ...(left.length > 0 ? [`Stayed out: ${listed(left, MAX_LISTED / 2)}`] : []),
   ];
   return { json, text: lines.map(printable).join('\n') };
+}
+
+/** The flags that a suggested commit must repeat to be the same commit. */
+function flagsOf(request: CommitRequest): string[] {
+  const { author, date, cleanup, fixup, sign, trailers = [] } = request;
+  return [
+    ...Object.entries({ author, date, cleanup, fixup }).map(([name, value]) => value && `--${name}=${value}`),
+    ...trailers.map((trailer) => `--trailer=${trailer}`),
+    request.signoff && '--signoff',
+    request.noVerify && '--no-verify',
+    request.resetAuthor && '--reset-author',
+    sign === false ? '--no-gpg-sign' : sign && `-S${sign === true ? '' : sign}`,
+  ].filter((flag) => typeof flag === 'string' && flag !== '') as string[];
 }
