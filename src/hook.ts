@@ -8,7 +8,8 @@ async function runHook(name: string): Promise<number> {
   if (!['pre-commit', 'reference-transaction', 'landed'].includes(name)) {
     const { runAgentHook } = await import('./agents/agent-hook.ts');
     await runAgentHook(name);
-    return Exit.done;
+    // The answer has been written, so there is no need to wait while Node takes its heap apart.
+    process.exit(Exit.done);
   }
   if (process.env.MAJORDOMUS_PROBE) {
     process.stderr.write(`majordomus: probe ${printableLines(process.env.MAJORDOMUS_PROBE)}\n`);

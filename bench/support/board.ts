@@ -52,7 +52,7 @@ export function sizedRepository(box: Terminal, name: string, files: number) {
 export function benchAgent(repo: Terminal) {
   const client = spawn('sleep', ['7200'], { stdio: 'ignore' });
   client.unref();
-  process.on('exit', () => client.kill());
+  process.setMaxListeners(0).on('exit', () => client.kill());
   const session_id = randomUUID();
   const terminal = repo.with({
     CLAUDE_CODE_SESSION_ID: session_id,

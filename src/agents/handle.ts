@@ -9,7 +9,6 @@ import { pruneDead } from '../board/tidy.ts';
 import { DEFAULTS, loadConfig } from '../config/config.ts';
 import { Failure } from '../failure.ts';
 import { type Checkout, findCheckout, isSubmodule, realFolder } from '../git/checkout.ts';
-import { mendHooks } from '../install/mend.ts';
 import { collect, send, showLetter } from '../mail/mail.ts';
 import type { Effect } from '../shell/effect.ts';
 import { workDone } from '../start/work-done.ts';
@@ -47,7 +46,8 @@ export async function handle(event: AgentEvent): Promise<Reply> {
   }
   const context: string[] = [];
   for (const checkout of checkoutsOf(event, effect)) {
-    if (event.kind === 'session-start' || (effect && effect.writes !== 'nothing')) mendHooks(checkout);
+    if (event.kind === 'session-start' || (effect && effect.writes !== 'nothing'))
+      (await import('../install/mend.ts')).mendHooks(checkout);
     noteAbroad(event, checkout);
     const board = await open(checkout);
     const { config } = board;

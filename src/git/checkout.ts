@@ -14,7 +14,8 @@ export interface Checkout {
 }
 
 export function checkoutAt(root: string, gitDir: string): Checkout {
-  const commonDir = resolve(gitDir, readText(join(gitDir, 'commondir'))?.trimEnd() ?? '.');
+  const pointer = `${gitDir}/commondir`;
+  const commonDir = existsSync(pointer) ? resolve(gitDir, readText(pointer)?.trimEnd() ?? '.') : gitDir;
   return { root, gitDir, commonDir, stateDir: join(commonDir, 'majordomus') };
 }
 
