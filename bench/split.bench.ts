@@ -8,7 +8,7 @@ repo.majordomus('init').exits(0);
 const lines = Array.from({ length: 10_000 }, (_, at) => `export const value${at} = compute(${at});\n`);
 repo.commit('The file', { 'big.ts': lines.join('') });
 const agents = [benchAgent(repo), benchAgent(repo)];
-for (let edit = 0; edit < 200; edit++) {
+function editOnce(edit: number) {
   const at = ((edit * 37) % 200) * 50;
   const tool_input = {
     file_path: repo.path('big.ts'),
@@ -21,6 +21,14 @@ for (let edit = 0; edit < 200; edit++) {
   repo.write('big.ts', lines.join(''));
   agents[edit % 2].hook('PostToolUse', call);
 }
+let edits = 0;
+while (edits < 178) editOnce(edits++);
+box.write('nothing.cjs', '');
+const { node, edit } = await race(21, {
+  node: { run: () => box.run('node', ['nothing.cjs']) },
+  edit: { run: () => editOnce(edits++) },
+});
+report('edit hook on that file, the last 21 edits', edit / 2, "Node's start", node, 1.5);
 
 const start = repo.git('rev-parse', 'HEAD');
 const { terminal } = agents[0];

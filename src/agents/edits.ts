@@ -14,7 +14,7 @@ import { type FileState, contentVersion, readFileState } from '../git/work-tree.
 import { contentOf, keep } from '../snapshots/store.ts';
 import { tick } from '../state/clock.ts';
 import type { AgentEvent, FileEdit } from './event.ts';
-import { warningsOn } from './held-file.ts';
+import { knowsEveryAuthor, warningsOn } from './held-file.ts';
 import { callOf } from './shell-calls.ts';
 
 type Placed = FileEdit & { path: string };
@@ -42,14 +42,11 @@ export function beforeEdit(board: Board, event: AgentEvent & { kind: 'before-edi
   const expected = new Map<string, Version>();
   for (const { path, apply } of editsIn(board, event.edits)) {
     const file = readFileState(checkout, path);
-    // Going on from its own last edit is the usual case, and needs no git.
-    if (!isOwnLastEdit(board, path, file)) {
+    if (!knowsEveryAuthor(board, path, file.version)) {
       const head = committedVersion(board, path);
       if (head === undefined) continue;
-      if (file.version !== head) {
-        keep(checkout, file);
-        warnings.push(...warningsOn(board, path, head));
-      }
+      keep(checkout, file);
+      if (file.version !== head) warnings.push(...warningsOn(board, path, head));
     }
     seen.set(path, { version: file.version, changedAt: file.changedAt });
     const mode = isFile(file.version) ? modeOf(file.version) : Mode.file;
@@ -64,11 +61,6 @@ export function beforeEdit(board: Board, event: AgentEvent & { kind: 'before-edi
     expected: Object.fromEntries(expected),
   });
   return warnings;
-}
-
-function isOwnLastEdit({ checkout, me }: Board, path: string, file: FileState): boolean {
-  const last = me.peer?.sightings.findLast((seen) => seen.path === path && seen.checkout === checkout.root);
-  return last?.t === 'edit' && last.version === file.version;
 }
 
 export function afterEdit(board: Board, event: AgentEvent & { kind: 'after-edit' }): void {

@@ -2,12 +2,14 @@
 import type { Board } from '../board/board.ts';
 import { pathToType } from '../git/paths.ts';
 import { readStatus } from '../git/status.ts';
-import { ABSENT } from '../git/version.ts';
-import { statOf } from '../git/work-tree.ts';
+import { ABSENT, modeOf } from '../git/version.ts';
+import { readFileState, statOf } from '../git/work-tree.ts';
 import { programName } from '../guard/refusal.ts';
+import { contentOf } from '../snapshots/store.ts';
 import { shortHash } from '../state/short-hash.ts';
 import { listed, shellWord } from '../text/printable.ts';
 import { readMemo, updateMemo } from './memo.ts';
+import { leavesAlone } from './survival.ts';
 import { vanishedAmong } from './vanished.ts';
 import { type Work, worksIn } from './works.ts';
 
@@ -40,7 +42,7 @@ export function lossNotice(board: Board, cwd: string, ended?: string): string | 
 
   const vanished = vanishedAmong(
     checkout,
-    fresh.map(({ work }) => work),
+    fresh.map(({ work }) => work).filter((work) => !isEditedAround(board, work)),
   );
   const lost = new Set(me.watched ? vanished : notEditedOn(board, vanished));
   updateMemo(board, {
@@ -66,10 +68,23 @@ function ownWorks({ checkout, me, peers }: Board): Work[] {
       .filter((seen) => seen.checkout === checkout.root && paths.has(seen.path))
       .map((seen) => ({ ...seen, peer: name })),
   );
-  return worksIn(entries).filter(
+  const works = worksIn(entries).filter(
     ({ peer, t, undone, path, at }) =>
       peer === me.name && t !== 'long' && !undone && at > (released.get(path) ?? 0),
   );
+  // An earlier version of a path was looked for before the peer went on with it.
+  return [...new Map(works.toSorted((a, b) => a.at - b.at).map((work) => [work.path, work])).values()];
+}
+
+/** The usual case in a shared file, which needs no look into git. */
+function isEditedAround({ checkout, me }: Board, { path, version }: Work): boolean {
+  const start = me.peer?.sightings.find(
+    (seen) => seen.path === path && seen.checkout === checkout.root,
+  )?.before;
+  const disk = readFileState(checkout, path);
+  if (!start || !disk.content || modeOf(start.version) !== modeOf(version)) return false;
+  const [from, to] = [start.version, version].map((each) => contentOf(checkout, path, each));
+  return from !== undefined && to !== undefined && leavesAlone(from, to, disk.content);
 }
 
 /** Nobody sees an unwatched peer's own edits, so a file that is merely different now says nothing. */

@@ -1,6 +1,8 @@
 // Pure: whether a change can still be found in a later content of its file.
-import { splitLines } from '../lines/diff.ts';
+import { diffLines, splitLines } from '../lines/diff.ts';
 import { sameButForLayout, withoutLayout } from '../lines/layout.ts';
+
+const SMALL_EDIT = 200;
 
 function countLines(content: Buffer, ignoreLayout: boolean): Map<string, number> {
   const counts = new Map<string, number>();
@@ -34,4 +36,20 @@ export function survives(from: Buffer, to: Buffer, later: Buffer): boolean {
   }
   // It only moved lines about, or changed nothing.
   return from.equals(to) || !later.equals(from);
+}
+
+/** Whether `later` only works around the change: it drops no line that the change added, and restores none that it removed. */
+export function leavesAlone(from: Buffer, to: Buffer, later: Buffer): boolean {
+  const lines = splitLines(to);
+  const isIn =
+    (text: Buffer) =>
+    (line: string): boolean =>
+      text.includes(`\n${line}`, 0, 'latin1') || text.indexOf(line, 0, 'latin1') === 0;
+  const edits = diffLines(lines, splitLines(later));
+  const [removed, added] = [
+    edits.flatMap(({ start, end }) => lines.slice(start, end)),
+    edits.flatMap((edit) => edit.added),
+  ];
+  if (edits.length === 0 || removed.length + added.length > SMALL_EDIT) return false;
+  return removed.every(isIn(from)) && !added.some((line) => /\w/.test(line) && isIn(from)(line));
 }
