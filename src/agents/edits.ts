@@ -45,8 +45,10 @@ export function beforeEdit(board: Board, event: AgentEvent & { kind: 'before-edi
     if (!knowsEveryAuthor(board, path, file.version)) {
       const head = committedVersion(board, path);
       if (head === undefined) continue;
-      keep(checkout, file);
-      if (file.version !== head) warnings.push(...warningsOn(board, path, head));
+      if (file.version !== head) {
+        keep(checkout, file);
+        warnings.push(...warningsOn(board, path, head));
+      }
     }
     seen.set(path, { version: file.version, changedAt: file.changedAt });
     const mode = isFile(file.version) ? modeOf(file.version) : Mode.file;

@@ -68,7 +68,7 @@ async function judgeStaged(
     differences,
     amend,
     carry,
-    ownLines: new Set(mine?.parts.map(({ state }) => state.path)),
+    ownLines: new Map(mine?.parts.map(({ state }) => [state.path, state.since])),
     taken: new Set(taken.filter((path) => !carry.includes(path))),
   });
   return { ...judgement, refused: [...(mine?.refused ?? []), ...judgement.refused] };

@@ -79,7 +79,7 @@ export function separatesCleanly(
     ),
   );
   const merged = merge(checkout, scratch, { ours, base: readBlob(checkout, idOf(state.head)), theirs });
-  return merged?.equals(stored(lines.whole)) === true;
+  return merged !== undefined && (merged.equals(lines.whole) || merged.equals(stored(lines.whole)));
 }
 
 /** What a peer had staged, moved onto the new commit. Left as it was, it would undo the committed lines. */

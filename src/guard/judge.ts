@@ -24,8 +24,8 @@ export interface Proposal {
   carry?: readonly string[];
   /** `all` judges the files on disk, and not only what is staged. */
   view?: View;
-  /** Paths whose content was put together from the caller's own lines. */
-  ownLines?: ReadonlySet<string>;
+  /** Paths whose content was put together from the caller's own lines, each with the time of its first change. */
+  ownLines?: ReadonlyMap<string, number>;
   /** Paths on which only the holds count that `take` could not end. */
   taken?: ReadonlySet<string>;
   /** When `git commit` began. Its hooks may have reformatted files since. */
@@ -42,15 +42,16 @@ export async function judge(board: Board, proposal: Proposal): Promise<Judgement
   const { checkout, config, me } = board;
   const { head, differences, carry = [], view = 'staged', ownLines, taken } = proposal;
   const paths = [...new Set([...differences.map(({ path }) => path), ...(proposal.planned ?? [])])];
+  const whole = differences.filter(({ path }) => !ownLines?.has(path));
   const states = new Map(
-    surveyPaths(board, checkout, head, differences, { view }).map((state) => [state.path, state]),
+    surveyPaths(board, checkout, head, whole, { view }).map((state) => [state.path, state]),
   );
   const elsewhere = holdsElsewhere(board, paths);
   const committed = holdsOfCommits(board, {
     head,
     // A rebase amends the commits that it was told to.
     amend: proposal.amend && !isRebasing(checkout),
-    differences: view === 'staged' ? differences.filter(({ path }) => !ownLines?.has(path)) : [],
+    differences: view === 'staged' ? whole : [],
   });
   if (paths.length > 0) await consultMachines(board, 'fetch');
   const remote = holdsOnMachines(board, paths);
@@ -59,7 +60,7 @@ export async function judge(board: Board, proposal: Proposal): Promise<Judgement
   const joinedAt = me.peer?.live ? (me.peer.checkouts[checkout.root] ?? Infinity) : Infinity;
 
   const localHolds = (state: PathState | undefined): Hold[] => {
-    if (!state || ownLines?.has(state.path)) return [];
+    if (!state) return [];
     return taken?.has(state.path)
       ? holdsAgainstTaking(board, [state])
       : holdsBefore(board, state, proposal.beganAt);
@@ -75,7 +76,7 @@ export async function judge(board: Board, proposal: Proposal): Promise<Judgement
     return {
       path,
       holds: holds.filter((hold, index) => holds.findIndex((other) => sameHolder(other, hold)) === index),
-      ownSince: Math.max(state?.since ?? Infinity, joinedAt),
+      ownSince: Math.max(state?.since ?? ownLines?.get(path) ?? Infinity, joinedAt),
       fromOperation: fromOperation.has(path),
       warnElsewhere: onlyWarns?.(path),
     };

@@ -34,9 +34,11 @@ export class Blame<Change> {
     this.origins = Array.from({ length: this.lines.length + 1 }, () => ({ addedBy: [], deleted: [] }));
   }
 
+  /** `bytes` must stay as they are until the next change has been applied. */
   apply(change: Change, bytes: Buffer): void {
     this.order.set(change, this.order.size);
     const edits = this.editsTo(bytes);
+    let size = this.bytes.length;
     // A line that only moved is still its first author's too.
     const moved = new Map<string, Change[]>();
     for (const { start, end } of edits) {
@@ -59,11 +61,12 @@ export class Blame<Change> {
       }));
       const heir = origins[0] ?? this.origins[end];
       if (heir) heir.deleted = [...deleted, ...heir.deleted];
+      size += added.join('').length - this.lines.slice(start, end).join('').length;
       this.lines = replace(this.lines, start, end, added);
       this.origins = replace(this.origins, start, end, origins);
     }
     // Lines that differ only in their endings were no edit, but their lengths have changed.
-    if (this.lines.reduce((size, line) => size + line.length, 0) !== bytes.length || edits.length === 0) {
+    if (size !== bytes.length || edits.length === 0) {
       this.lines = splitLines(bytes);
     }
     this.bytes = bytes;
@@ -100,9 +103,9 @@ export class Blame<Change> {
         old.compare(bytes, bytes.length - to, bytes.length - from, old.length - to, old.length - from) === 0,
     );
     let [start, startByte, end, endBytes] = [0, 0, this.lines.length, 0];
-    const size = (index: number): number => this.lines[index]?.length ?? Infinity;
-    while (startByte + size(start) < prefix) startByte += size(start++);
-    while (end > start && endBytes + size(end - 1) < suffix) endBytes += size(--end);
+    const { lines } = this;
+    while (start < end && startByte + lines[start]!.length < prefix) startByte += lines[start++]!.length;
+    while (end > start && endBytes + lines[end - 1]!.length < suffix) endBytes += lines[--end]!.length;
     return diffLines(this.lines, splitLines(bytes.subarray(startByte, bytes.length - endBytes)), start, end);
   }
 }

@@ -1,4 +1,4 @@
-import { readFileSync, statSync, utimesSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../git/checkout.ts';
 import { checkedOutContent } from '../git/objects.ts';
@@ -22,13 +22,29 @@ export function keep(
   if (!ifPresent(() => (utimesSync(file, now, now), true))) writeWhole(file, content, { mode: permissions });
 }
 
-/** The bytes of a version as they were on disk: from a snapshot, or else from git. */
-export function contentOf(checkout: Checkout, path: string, version: Version): Buffer | undefined {
+/** The bytes of a version as they were on disk: from a snapshot, or else from git. They go into `space` if they fit. */
+export function contentOf(
+  checkout: Checkout,
+  path: string,
+  version: Version,
+  space?: Buffer,
+): Buffer | undefined {
   if (version === ABSENT) return Buffer.alloc(0);
   if (modeOf(version) === Mode.submodule) return undefined;
   return (
-    ifPresent(() => readFileSync(fileOf(checkout, version))) ?? checkedOutContent(checkout, path, version)
+    ifPresent(() => readInto(fileOf(checkout, version), space)) ?? checkedOutContent(checkout, path, version)
   );
+}
+
+function readInto(file: string, space: Buffer | undefined): Buffer {
+  if (!space) return readFileSync(file);
+  const descriptor = openSync(file, 'r');
+  try {
+    const size = readSync(descriptor, space);
+    return size < space.length ? space.subarray(0, size) : readFileSync(file);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 export function permissionsOf(checkout: Checkout, version: Version): number | undefined {

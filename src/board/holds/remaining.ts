@@ -48,10 +48,10 @@ export function remainingSteps(
   // Once the path has been committed, an earlier step counts only if its very lines are still to be seen.
   const sinceLastCommit = (): Step[] =>
     steps.filter((step) => step === steps.at(-1) || (step.base === head && !wasDiscarded(step)));
-  const text = (version: Version): Buffer | undefined => {
+  const text = (version: Version, space?: Buffer): Buffer | undefined => {
     if (version !== ABSENT && !isFile(version)) return undefined;
     const content = version === disk.version ? disk.content : undefined;
-    const bytes = content ?? contentOf(checkout, path, version);
+    const bytes = content ?? contentOf(checkout, path, version, space);
     return bytes?.subarray(0, 8000).includes(0) ? undefined : bytes;
   };
   const from = steps[0]?.from ?? head;
@@ -60,8 +60,10 @@ export function remainingSteps(
   if (!headBytes || !start) return { steps: sinceLastCommit() };
   const blame = new Blame<Step>(start);
   let whole: Buffer | undefined = start;
-  for (const step of steps) {
-    whole = text(step.version);
+  // Fresh memory for each of hundreds of versions would cost more than comparing them.
+  const spaces = [0, 1].map(() => Buffer.allocUnsafe(2 * start.length + 1));
+  for (const [at, step] of steps.entries()) {
+    whole = text(step.version, spaces[at % 2]);
     if (!whole) return { steps: sinceLastCommit() };
     blame.apply(step, whole);
   }
