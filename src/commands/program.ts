@@ -84,7 +84,9 @@ export function programParser(
     .strictOptions()
     .exitProcess(false)
     .fail((message, error) => {
-      throw error instanceof Failure ? error : usageError(printable(message ?? error.message), name);
+      if (error instanceof Failure) throw error;
+      // yargs words some errors on two lines.
+      throw usageError(printable((message ?? error.message).replaceAll('\n  ', ' ')), name);
     });
   return register(parser, commands, name, choose);
 }
