@@ -4,10 +4,10 @@ import { type Call, type ShellCall, dropCall, momentBefore, openCall, tiesOf } f
 import { recordSightings } from '../board/peers/membership.ts';
 import type { Sighting } from '../board/peers/records.ts';
 import { pruneDead, settleOwn } from '../board/tidy.ts';
-import { checkoutRootedAt, findCheckout, isSubmodule } from '../git/checkout.ts';
+import { checkoutRootedAt, findCheckout, isSubmodule, realFolder } from '../git/checkout.ts';
 import { pathWithin } from '../git/paths.ts';
 import { readFileState, statOf } from '../git/work-tree.ts';
-import type { Effect } from '../shell/effect.ts';
+import type { Effect, Name } from '../shell/effect.ts';
 import { scan } from '../snapshots/scan.ts';
 import { tick } from '../state/clock.ts';
 import { SECOND } from '../text/duration.ts';
@@ -40,17 +40,19 @@ export function beforeShell(
     .flatMap((folder) => (effect.commits && findCheckout(folder)) || [])
     .filter((inner) => inner.root !== checkout.root && isSubmodule(inner))
     .map(({ root }) => ({ path: root, glob: false, tree: false, sure: false }));
-  const names = [...effect.names, ...submodules].flatMap((name) => {
-    const path = pathWithin(checkout, name.path);
-    return path === undefined ? [] : [{ ...name, path }];
-  });
+  const namesIn = (root: string): Name[] =>
+    [...effect.names, ...submodules].flatMap((name) => {
+      const path = pathWithin({ ...checkout, root }, name.path);
+      return path === undefined ? [] : [{ ...name, path }];
+    });
+  const names = namesIn(checkout.root);
   // A commit's hooks may reformat what the committer has changed. What it surely wrote stays its own, however long they take.
   const bounded = effect.writes === 'own' || effect.onlyNamed;
   const own = (bounded && effect.commits && me.peer?.sightings.filter(({ t }) => t !== 'released')) || [];
   const firm = own.filter(({ t, path }) => t !== 'short' && t !== 'long' && found.seen.has(path));
   for (const path of new Set(firm.map((seen) => seen.path)))
     names.push({ path, glob: false, tree: false, sure: false });
-  openCall(checkout, {
+  const call: ShellCall = {
     kind: 'shell',
     ...callOf(board, event),
     at: found.at,
@@ -58,7 +60,13 @@ export function beforeShell(
     names,
     only: bounded ? [...new Set(own.map(({ path }) => path))] : undefined,
     background: event.background ? '' : undefined,
-  });
+  };
+  openCall(checkout, call);
+  // As in `git worktree add ../x && cd ../x && npm install`. A new worktree starts clean.
+  for (const root of effect.worktrees?.map(realFolder) ?? []) {
+    if (!checkoutRootedAt(root))
+      openCall(checkout, { ...call, checkout: root, seen: {}, names: namesIn(root) });
+  }
   const written = new Set(names.filter(({ sure }) => sure).map(({ path }) => path));
   return found.dirty
     .filter(({ path }) => written.has(path))

@@ -24,4 +24,6 @@ export interface Effect {
   onlyNamed?: true;
   /** Set when it runs `git commit` or `majordomus commit`. */
   commits?: true;
+  /** The worktrees that it adds. Absolute. */
+  worktrees?: string[];
 }

@@ -1,6 +1,6 @@
 import { moved, patched } from './file-writes.ts';
 import type { GitCall } from './git-call.ts';
-import { readOptions } from './options.ts';
+import { placeOf, readOptions } from './options.ts';
 import { type Arg, setOf } from './step.ts';
 import { ANYTHING, type Targets, type Writing, exactly, perhaps } from './writing.ts';
 
@@ -50,6 +50,12 @@ export function gitWriting({ verb, args }: GitCall, input: string | undefined): 
     default:
       return ANYTHING;
   }
+}
+
+export function addedWorktree({ verb, args, cwd }: GitCall): string | undefined {
+  if (verb !== 'worktree') return undefined;
+  const [action, place] = readOptions(args, '-b -B --reason').operands;
+  return action?.text === 'add' ? placeOf(place, cwd) : undefined;
 }
 
 /** Git expands globs and `:(magic)` by rules of its own. */

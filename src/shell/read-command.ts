@@ -1,6 +1,6 @@
 import type { Effect, Name } from './effect.ts';
 import { gitCallOf } from './git-call.ts';
-import { gitWriting } from './git-writes.ts';
+import { addedWorktree, gitWriting } from './git-writes.ts';
 import { placeOf } from './options.ts';
 import { programWriting } from './program-writes.ts';
 import { readSteps } from './read-steps.ts';
@@ -13,12 +13,15 @@ export function readCommand(text: string, cwd: string): Effect {
   let onlyNamed = true;
   let commits: true | undefined;
   const folders = new Set<string>();
+  let worktrees: string[] | undefined;
   const names = new Map<string, Name>();
   for (const step of steps) {
     const call = step.program === 'git' ? gitCallOf(step) : undefined;
     const writing = call ? gitWriting(call, step.input) : programWriting(step);
     const folder = (call ?? step).cwd;
     if (writing === 'nothing') continue;
+    const worktree = call && addedWorktree(call);
+    if (worktree) (worktrees ??= []).push(worktree);
     if (writing === 'own') {
       commits = true;
       if (writes === 'nothing') writes = 'own';
@@ -36,6 +39,12 @@ export function readCommand(text: string, cwd: string): Effect {
     }
     folders.add(folder ?? cwd);
   }
-  const effect = { writes, folders: [...folders], names: [...names.values()], commits };
+  const effect = {
+    writes,
+    folders: [...folders],
+    names: [...names.values()],
+    commits,
+    ...(worktrees && { worktrees }),
+  };
   return writes === 'anything' && onlyNamed ? { ...effect, onlyNamed } : effect;
 }

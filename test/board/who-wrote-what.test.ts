@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { Agent, guarded, holds, numbered, scene } from '../support/peers.ts';
+import { assertRefused, Agent, guarded, holds, numbered, scene } from '../support/peers.ts';
 import { test } from '../support/test.ts';
 
 test('an edit tool beats a command, a command that names the path beats one that does not, and a short one beats a long one', () => {
@@ -133,4 +133,14 @@ test('an ignored file that an agent adds by force is its own, and a dirty one st
   b.write('b.txt', 'b\n');
   a.bash('git add -f sample.log b.txt').exits(0);
   assert.deepEqual(holds(person), [`${a.name} wrote sample.log`, `${b.name} wrote b.txt`]);
+});
+
+test('what a command writes in the worktree that it has just added is its own', () => {
+  const { person, a, b } = scene({ 'install.sh': 'echo locked > lock.txt\n' });
+  const work = 'echo a > a.txt && git add -A && git commit -qm A && sh install.sh';
+  a.bash(`git worktree add -q -b side ../side && cd ../side && ${work}`).exits(0);
+  b.bash('git worktree add -q ../side').exits(128);
+  assertRefused(b.bash('cd ../side && git add -A && git commit -m B'), a.name, 'lock.txt');
+  a.bash('majordomus commit -C ../side --mine -m Lock').exits(0);
+  assert.equal(person.in('../side').git('status', '--porcelain'), '');
 });
