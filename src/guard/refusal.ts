@@ -7,7 +7,7 @@ import { machineName } from '../board/peers/identity.ts';
 import type { HeldPath } from '../board/verdict.ts';
 import type { Clash } from '../commit/request.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { operationUnderWay } from '../git/operation.ts';
+import { operationUnderWay, pathsOfOperation } from '../git/operation.ts';
 import { pathToType } from '../git/paths.ts';
 import { nameOf } from '../mail/deliver.ts';
 import { ago, roughly } from '../text/duration.ts';
@@ -136,7 +136,13 @@ export function describeRefusal(board: Board, refused: readonly HeldPath[], atte
     );
   };
   if (local.length > 0) lines.push('Leave those files as they are: do not stash, restore or reset them.');
-  if (operation && local.length > 0) {
+  const brought = operation ? pathsOfOperation(checkout) : undefined;
+  if (local.some(({ path }) => brought?.has(path))) {
+    // Unstaged, such a file would also lose what the operation brought into it.
+    lines.push(
+      `The holder has changed files that the ${operation} brings in, so let it finish the ${operation}.`,
+    );
+  } else if (operation && local.length > 0) {
     offer(
       `Unstage them, which keeps their content, then go on with the ${operation}:`,
       ['git', ...place, 'reset -q --', ...pathsOf(local)].join(' '),

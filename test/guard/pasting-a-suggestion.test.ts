@@ -53,3 +53,16 @@ test('a refusal of hundreds of paths stays short, and its take still covers them
   a.bash(suggestion(refusal, ' take ')).exits(0);
   assert.equal(holds(person).filter((hold) => hold.startsWith(`${a.name} took`)).length, 600);
 });
+
+test("nobody is told to unstage a peer's resolution of a conflict", () => {
+  const { person, a, b } = scene(FILES);
+  person.git('switch', '-qc', 'side');
+  person.commit('Side', { 'a.txt': 'side\n' });
+  person.git('switch', '-q', 'main');
+  person.commit('Main', { 'a.txt': 'main\n' });
+  a.bash('git merge side').exits(1);
+  a.bash('echo both > a.txt && git add a.txt');
+  const refusal = b.bash('git commit -m B');
+  assertRefused(refusal, a.name, 'let it finish the merge');
+  assert.doesNotMatch(refusal.stderr, /git reset/);
+});
