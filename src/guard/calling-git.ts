@@ -8,6 +8,8 @@ export interface CallingGit {
   startedAt: number;
   command: string;
   args: string[];
+  /** It was given `-C`. */
+  redirected: boolean;
   /** The command of the git that started it, as `git revert` starts `git commit` for the editor. */
   startedBy: string | undefined;
 }
@@ -21,13 +23,17 @@ const BRINGS_COMMITTED_WORK =
 const COMMITS_AFTER_A_STOP = /^(merge|am)$/;
 const CONTINUE = /^(--cont|--resolved$|-r$)/;
 
-function gitCommandOf(pid: number): Pick<CallingGit, 'command' | 'args'> | undefined {
+function gitCommandOf(pid: number): Pick<CallingGit, 'command' | 'args' | 'redirected'> | undefined {
   const [program = '', ...words] = commandLineOf(pid);
   if (basename(program) !== 'git') return undefined;
   const at = words.findIndex(
     (word, index) => !word.startsWith('-') && !GLOBAL_WITH_VALUE.has(words[index - 1] ?? ''),
   );
-  return { command: words[at] ?? '', args: words.slice(at + 1) };
+  return {
+    command: words[at] ?? '',
+    args: words.slice(at + 1),
+    redirected: words.slice(0, at).includes('-C'),
+  };
 }
 
 /** The git process whose hook we are. Git tells a hook neither its command nor its message. */
@@ -45,15 +51,4 @@ export function bringsCommittedWork(checkout: Checkout, { command, args, started
   if (startedBy === 'revert' && !operationUnderWay(checkout)) return true;
   if (COMMITS_AFTER_A_STOP.test(command) && args.some((word) => CONTINUE.test(word))) return false;
   return BRINGS_COMMITTED_WORK.test(command);
-}
-
-/** The `-m` paragraphs of a `git commit`. */
-export function messageOf({ args }: CallingGit): string | undefined {
-  // Elsewhere, we cannot tell where an argument ends.
-  if (process.platform !== 'linux') return undefined;
-  const paragraphs = args.flatMap((word, index) => {
-    const found = /^(?:-[anqsve]*m|--message(?:=|$))(.*)$/s.exec(word);
-    return found ? [found[1] || (args[index + 1] ?? '')] : [];
-  });
-  return paragraphs.join('\n\n') || undefined;
 }

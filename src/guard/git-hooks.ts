@@ -18,7 +18,8 @@ import { typedPath } from '../git/paths.ts';
 import { askGit } from '../git/run.ts';
 import { settleCarry } from '../ledger/carries.ts';
 import { printableLines } from '../text/printable.ts';
-import { bringsCommittedWork, callingGit, messageOf } from './calling-git.ts';
+import { attemptOf } from './attempt.ts';
+import { bringsCommittedWork, callingGit } from './calling-git.ts';
 import { checkCarries } from './carry.ts';
 import { recordAuthorship, recordIntent, recordRefusal, requireInScope } from './enforce.ts';
 import { type Judgement, type Proposal, judge } from './judge.ts';
@@ -81,7 +82,7 @@ export async function preCommit(): Promise<Judgement & { board: Board }> {
   const amend = git?.command === 'commit' && git.args.includes('--amend') && !judged;
   const judgement = await answer(board, { head, differences, amend }, () => ({
     amend,
-    message: git && messageOf(git),
+    ...attemptOf(git),
   }));
   return { ...judgement, board };
 }
@@ -112,7 +113,7 @@ export async function referenceTransaction(): Promise<ExitCode> {
   const proposal = { ...change, beganAt: git?.command === 'commit' ? git.startedAt : undefined };
   const judgement = await answer(board, proposal, () => ({
     amend,
-    message: commitField(checkout, commit, '%B'),
+    ...attemptOf(git, commitField(checkout, commit, '%B')),
   }));
   if (judgement.refused.length > 0) return Exit.refused;
   if (judgement.warned.length > 0) say(`majordomus: warning: ${describeWarned(board, judgement.warned)}`);

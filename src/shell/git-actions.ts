@@ -2,7 +2,7 @@ import { transferOf } from './file-writes.ts';
 import type { GitCall } from './git-call.ts';
 import { QUIET_VERBS } from './git-writes.ts';
 import type { Action } from './hazard.ts';
-import { type Options, readOptions } from './options.ts';
+import { type Options, VALUED_IN_COMMIT, readOptions } from './options.ts';
 import { type Arg, UNKNOWN, plain, setOf, textsOf } from './step.ts';
 
 const EVERYTHING = plain(':/');
@@ -15,8 +15,7 @@ const HARMLESS_VERBS = setOf(
 const VALUED: Record<string, string> = {
   checkout: '-b -B --orphan',
   clean: '-e --exclude',
-  commit:
-    '-m --message -F --file -C -c --reuse-message --author --date --fixup --squash --trailer -t --cleanup',
+  commit: VALUED_IN_COMMIT,
   merge: '-m -F -s --strategy -X --strategy-option',
   pull: '-s --strategy -X --strategy-option --depth',
   rebase: '--onto -x --exec -s --strategy -X --strategy-option',

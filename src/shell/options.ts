@@ -12,6 +12,10 @@ export interface Options {
   dashes: number | undefined;
 }
 
+/** The options of `git commit` that take a value. */
+export const VALUED_IN_COMMIT =
+  '-m --message -F --file -C -c --reuse-message --author --date --fixup --squash --trailer -t --cleanup';
+
 /** Reads arguments as getopt does. `valued` lists the options that take a value, such as `-m --message`. */
 export function readOptions(args: readonly Arg[], valued = '', { stopAtOperand = false } = {}): Options {
   const takesValue = valued.split(' ');

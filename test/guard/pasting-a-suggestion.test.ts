@@ -66,3 +66,26 @@ test("nobody is told to unstage a peer's resolution of a conflict", () => {
   assertRefused(refusal, a.name, 'let it finish the merge');
   assert.doesNotMatch(refusal.stderr, /git reset/);
 });
+
+test('the carry that is suggested after plain git commits what git would have', () => {
+  const commands = ['git commit -as -m B', 'git commit -s -F .git/message a.txt b.txt'];
+  for (const command of commands.flatMap((each) => [each, `GIT_EDITOR=true ${each} --edit`])) {
+    const { person, b } = bothAtWork();
+    person.write('.git/message', 'B\n');
+    b.bash(suggestion(b.bash(`${command} --author 'X Y <x@example.com>'`), '--carry')).exits(0);
+    assert.deepEqual(filesOf(person), ['a.txt', 'b.txt'], command);
+    assert.match(
+      person.git('log', '-1', '--format=%an%n%B'),
+      /^X Y\nB\n\nSigned-off-by: [^\n]+\nCarried-From: /,
+    );
+  }
+});
+
+test('a suggestion repeats the -C of plain git', () => {
+  const { person, a } = scene(FILES);
+  a.write('a.txt', 'by a\n');
+  person.write('b.txt', 'by hand\n');
+  const outside = person.in('..');
+  outside.sh(suggestion(outside.sh('git -C repo commit -am Mine'), '--mine')).exits(0);
+  assert.deepEqual(filesOf(person), ['b.txt']);
+});
