@@ -1,6 +1,14 @@
 // A shell command's call: the dirty paths are scanned before and after it.
 import type { Board } from '../board/board.ts';
-import { type Call, type ShellCall, dropCall, momentBefore, openCall, tiesOf } from '../board/holds/calls.ts';
+import {
+  type Call,
+  type ShellCall,
+  dropCall,
+  momentBefore,
+  openCall,
+  sweeps,
+  tiesOf,
+} from '../board/holds/calls.ts';
 import { recordSightings } from '../board/peers/membership.ts';
 import type { Sighting } from '../board/peers/records.ts';
 import { pruneDead, settleOwn } from '../board/tidy.ts';
@@ -144,6 +152,7 @@ function close(home: Board, call: ShellCall, duration?: number): void {
         version,
         changedAt,
         clean: seen.has(path) ? undefined : true,
+        sweeping: sweeps(call, path),
       },
     ];
   });

@@ -249,3 +249,22 @@ test("--mine with a folder takes nobody's file unasked, and no worktree inside t
   assert.deepEqual(filesOf(person), ['src/own.txt']);
   a.bash('majordomus commit --mine src/draft.txt -m Draft').exits(0);
 });
+
+test('a draft that its author took back is not committed from the index where another had staged it', () => {
+  const { person, a, b } = scene();
+  a.write('README.md', 'draft\n');
+  a.write('scratch.txt', 'draft\n');
+  b.write('b.txt', 'b\n');
+  b.bash('git add -A');
+  a.write('README.md', 'hello\n');
+  a.bash('rm scratch.txt');
+  assertRefused(b.bash('git commit -m B'), a.name, 'README.md', 'scratch.txt');
+  a.bash('majordomus release scratch.txt').exits(0);
+  assert.deepEqual(holds(person), [`${a.name} wrote README.md`, `${b.name} wrote b.txt`]);
+  a.bash('git add scratch.txt');
+  a.write('a.txt', 'a\n');
+  a.bash('majordomus commit --mine -m A').exits(0);
+  assert.deepEqual(filesOf(person), ['a.txt']);
+  b.bash('git commit -m B').exits(0);
+  assert.deepEqual([filesOf(person), person.git('status', '--porcelain')], [['b.txt'], '']);
+});

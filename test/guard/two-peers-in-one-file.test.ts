@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { assertRefused, holds, numbered, scene } from '../support/peers.ts';
+import { PROJECT } from '../support/sandbox.ts';
 import { test } from '../support/test.ts';
 
 const BASE = numbered(30);
@@ -103,6 +104,19 @@ test("a formatter that passes through a peer's file gives its runner no share, a
   assert.equal(a.context.length, 1, 'only the greeting');
   b.bash('sh fix.sh');
   assert.deepEqual(holds(person), [`${a.name} wrote a.js`, `${b.name} ran a.js`]);
+});
+
+test('nor does a formatter that is given the folder, while a change of layout to that one file counts', () => {
+  const { person, a, b } = scene();
+  const prettier = `${PROJECT}/node_modules/.bin/prettier --write`;
+  for (const place of ['.', 'src/*.js']) {
+    a.write('src/a.js', `call( 1,'${place}' )`);
+    b.bash(`${prettier} ${place}`).exits(0);
+    assert.equal(person.read('src/a.js'), `call(1, "${place}");\n`);
+    assert.deepEqual(holds(person), [`${a.name} wrote src/a.js`]);
+  }
+  b.bash("sed -i 's/^/  /' src/a.js");
+  assert.deepEqual(holds(person), [`${a.name} wrote src/a.js`, `${b.name} wrote src/a.js`]);
 });
 
 test('line endings, a clean filter, the executable bit and a missing final newline survive', () => {

@@ -92,3 +92,11 @@ export function tiesOf(call: ShellCall, duration: number): (path: string) => Tie
     return long ? 'long' : 'short';
   };
 }
+
+/** Whether a command reaches a path only as a formatter does, by the trees that it was given. */
+export function sweeps(call: Call, path: string): true | undefined {
+  const names = call.kind === 'shell' ? call.names : [];
+  return (
+    (names.some(({ tree }) => tree) && !names.some((name) => !name.tree && name.path === path)) || undefined
+  );
+}

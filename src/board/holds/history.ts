@@ -9,6 +9,7 @@ export interface Claim {
   evidence: 'wrote' | 'took' | 'ran' | 'observed';
   /** From a command that is long, or may yet prove so. */
   patient?: 'long' | 'open';
+  sweeping?: true;
 }
 
 /** One change, from `from` to `version`. */
@@ -50,6 +51,8 @@ export function traceHistory(trail: Trail): History {
   const events = eventsOf(trail);
   // By base and version, so that content which comes back, as from a stash, brings its authors with it.
   const reached = new Map<string, Step>();
+  // What its author took back does not come back with them, but it may still be staged.
+  const undone = new Map<string, Step>();
   const running = new Set<Witnessed>();
   let version = events[0]?.base ?? trail.head;
   let tip: Step | undefined;
@@ -68,7 +71,10 @@ export function traceHistory(trail: Trail): History {
       const comesBack =
         earlier && (deliberate.length === 0 || earlier.claims.some(({ peer }) => trail.isLive(peer)));
       const undoneByHolder = tip?.claims.length === 1 && deliberate.includes(tip.claims[0]?.peer ?? '');
-      if (undoneByHolder && (committed || moment.clean)) reached.delete(`${base} ${version}`);
+      if (tip && undoneByHolder && (committed || moment.clean)) {
+        reached.delete(`${base} ${version}`);
+        undone.set(`${base} ${version}`, tip);
+      }
       const byUnwatched = claims.length === 0 ? 'yes' : claims[0]?.patient === 'long' ? 'maybe' : 'no';
       const { changedAt } = moment;
       tip = comesBack
@@ -79,12 +85,13 @@ export function traceHistory(trail: Trail): History {
     if (committed || moment.clean) tip = undefined;
     if (tip) reached.set(`${base} ${version}`, tip);
     if (opens) running.add(opens);
-    if (closes && !running.delete(closes)) applyMark(closes, lineage(tip));
+    if (closes && !running.delete(closes)) applyMark(closes, [tip, ...undone.values()].flatMap(lineage));
   }
   return {
     steps: lineage(tip),
     stepsTo: (wanted) => {
-      const step = wanted === version ? tip : reached.get(`${trail.head} ${wanted}`);
+      const key = `${trail.head} ${wanted}`;
+      const step = wanted === version ? tip : (reached.get(key) ?? undone.get(key));
       return step && lineage(step);
     },
   };
@@ -116,8 +123,8 @@ function bestClaims(suspects: readonly Witnessed[], from: Version, to: Version):
   const best = Math.max(...suspects.map(rank));
   return suspects
     .filter((suspect) => rank(suspect) === best)
-    .map(({ peer, t, open }) => {
-      if (t === 'edit' || t === 'named') return { peer, evidence: 'wrote' };
+    .map(({ peer, t, open, sweeping }) => {
+      if (t === 'edit' || t === 'named') return { peer, evidence: 'wrote', sweeping };
       return { peer, evidence: 'ran', patient: t === 'long' ? 'long' : open ? 'open' : undefined };
     });
 }

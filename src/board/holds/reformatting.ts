@@ -19,7 +19,8 @@ export function disownReformatting(
     (version === disk.version && disk.content) || contentOf(checkout, path, version);
   for (const [index, step] of steps.entries()) {
     const { claims, from, version } = step;
-    if (claims.length === 0 || claims.some(({ evidence }) => evidence !== 'ran')) continue;
+    if (claims.length === 0 || claims.some(({ evidence, sweeping }) => evidence !== 'ran' && !sweeping))
+      continue;
     const byAnother = (earlier: Step): boolean =>
       earlier.byUnwatched === 'yes' ||
       earlier.claims.some(({ peer }) => claims.every((claim) => claim.peer !== peer));

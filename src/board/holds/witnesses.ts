@@ -4,7 +4,7 @@ import type { FileState } from '../../git/work-tree.ts';
 import { tick } from '../../state/clock.ts';
 import type { Board } from '../board.ts';
 import type { Tie } from '../peers/records.ts';
-import { type Call, SHORT_COMMAND, momentBefore, tiesOf } from './calls.ts';
+import { type Call, SHORT_COMMAND, momentBefore, sweeps, tiesOf } from './calls.ts';
 import type { Witnessed } from './history.ts';
 
 export interface Witnesses {
@@ -37,7 +37,19 @@ export function gatherWitnesses(board: Board, checkout: Checkout, head: string):
         const t = before.version !== version && tieOf(path, { version, changedAt });
         const place = { checkout: checkout.root, path, head };
         return t
-          ? [{ t, peer: call.peer, ...place, before, at: tick(), version, changedAt, open: true }]
+          ? [
+              {
+                t,
+                peer: call.peer,
+                ...place,
+                before,
+                at: tick(),
+                version,
+                changedAt,
+                sweeping: sweeps(call, path),
+                open: true,
+              },
+            ]
           : [];
       }),
   };

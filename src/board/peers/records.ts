@@ -47,6 +47,8 @@ export interface Sighting extends Moment {
   before?: Moment;
   /** A release by a peer without hooks, which gives up the changes that nobody was seen to make too. */
   unwatched?: boolean;
+  /** The command was given whole trees, as a formatter is, and not this one file to edit. */
+  sweeping?: true;
   /** The command still runs. Never stored. */
   open?: boolean;
 }
