@@ -67,6 +67,11 @@ export function othersOn(board: Board): Peer[] {
   return board.peers.filter((peer) => peer.live && !board.me.names.includes(peer.name));
 }
 
+/** The other live peers, by the commits that they made. */
+export function authorsOfCommits(board: Board): Map<string, string> {
+  return new Map(othersOn(board).flatMap(({ name, commits }) => commits.map((commit) => [commit, name])));
+}
+
 export function warningsOf(board: Board): string[] {
   return [...board.config.warnings, ...board.gaps];
 }

@@ -1,5 +1,5 @@
 // "Undo my last commit" takes a peer's commit instead, if that one landed in between.
-import { type Board, othersOn } from '../board/board.ts';
+import { type Board, authorsOfCommits } from '../board/board.ts';
 import { commitsDroppedBy } from '../git/foresight.ts';
 import { commitField } from '../git/objects.ts';
 import type { Hazard } from '../shell/hazard.ts';
@@ -9,9 +9,7 @@ const MAX_LISTED = 10;
 
 /** The denial of a reset that would drop a live peer's commit. `board` is that of the reset's checkout. */
 export function rewindDenial(board: Board, { target }: Hazard<'rewind'>): string | undefined {
-  const authors = new Map(
-    othersOn(board).flatMap(({ name, commits }) => commits.map((commit) => [commit, name] as const)),
-  );
+  const authors = authorsOfCommits(board);
   if (authors.size === 0 || !target.known) return undefined;
   const theirs = commitsDroppedBy(board.checkout, target.text).filter((commit) => authors.has(commit));
   if (theirs.length === 0) return undefined;

@@ -1,5 +1,5 @@
 // A commit can also take or undo work that a live peer has already committed.
-import { type Board, othersOn } from '../board/board.ts';
+import { type Board, authorsOfCommits } from '../board/board.ts';
 import type { Hold } from '../board/holds/hold.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { blobIdOf, commitField, readCommit, recentCommits } from '../git/objects.ts';
@@ -16,9 +16,7 @@ export function holdsOfCommits(
 ): Map<string, Hold[]> {
   const { checkout } = board;
   const holds = new Map<string, Hold[]>();
-  const authors = new Map(
-    othersOn(board).flatMap(({ name, commits }) => commits.map((commit) => [commit, name] as const)),
-  );
+  const authors = authorsOfCommits(board);
   const hold = (commit: string, paths: readonly Difference[]): void => {
     const peer = authors.get(commit);
     if (!peer || paths.length === 0) return;
