@@ -68,16 +68,29 @@ function stagePaths(work: Work): Staged {
       'Resolve it, then run "git add" on it.',
     );
 
-  const index = newIndex(work);
-  index.resetTo(head);
-  // After `git rm --cached` of an ignored file, the file is still there.
-  const untracking = ({ head: before, staged, untracked }: DirtyPath): boolean =>
-    before !== ABSENT && staged === ABSENT && !untracked;
-  index.remove(chosen.filter(untracking).map(({ path }) => path));
-  index.add(chosen.filter((entry) => !untracking(entry)).map(({ path }) => path));
-  index.set(mine?.parts.map(({ state, version }) => [state.path, version] as const) ?? []);
   const shared = [...chosen, ...(mine?.parts.map(({ state }) => state) ?? [])];
-  return { head, index, differences: stagedDifferences(checkout, head, index.file), shared, mine };
+  const wanted = new Set(shared.map(({ path }) => path));
+  const index = newIndex(work);
+  const fill = (): Difference[] => {
+    index.remove(chosen.filter(isUntracking).map(({ path }) => path));
+    index.add(chosen.filter((entry) => !isUntracking(entry)).map(({ path }) => path));
+    index.set(mine?.parts.map(({ state, version }) => [state.path, version] as const) ?? []);
+    return stagedDifferences(checkout, head, index.file);
+  };
+  // Reading HEAD's whole tree is needed only where someone has staged something else.
+  const isOthers = ({ path, head: before, staged }: Difference): boolean =>
+    staged !== before && !wanted.has(path);
+  let differences = dirty.some(isOthers) ? undefined : fill();
+  if (!differences?.every(({ path }) => wanted.has(path))) {
+    index.resetTo(head);
+    differences = fill();
+  }
+  return { head, index, differences, shared, mine };
+}
+
+/** After `git rm --cached` of an ignored file, the file is still there. */
+function isUntracking({ head, staged, untracked }: DirtyPath): boolean {
+  return head !== ABSENT && staged === ABSENT && !untracked;
 }
 
 function requireMatches(

@@ -67,6 +67,8 @@ export function stripSpace(
   message: Buffer,
   { comments }: { comments?: string } = {},
 ): Buffer {
+  // The usual message, one tidy line, needs no process.
+  if (!comments && /^[^\n]*[^\s]\n$/.test(message.toString('latin1'))) return message;
   const args = comments
     ? ['-c', `core.commentChar=${comments}`, 'stripspace', '--strip-comments']
     : ['stripspace'];
