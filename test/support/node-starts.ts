@@ -44,7 +44,7 @@ export function testNodeStarts(place: () => Terminal) {
     assert.deepEqual(starts(), ['pre-commit']);
   });
 
-  test('picks, merges, fetches and moves between existing commits start no Node', () => {
+  test('runs of picks, fetches and moves start no Node, and a merge or a single revert starts one', () => {
     const { repo, starts } = history();
     repo
       .sh(
@@ -54,11 +54,13 @@ export function testNodeStarts(place: () => Terminal) {
         git switch -C work main; git cherry-pick main..topic
         git switch -C work main; git format-patch --stdout main..topic | git am
         git switch --detach topic; git switch -C work main; git merge --ff-only conflicting; git reset --hard HEAD~
-        git merge --no-edit topic; git revert --no-edit topic
         git tag v1; git fetch . 'refs/heads/*:refs/remotes/self/*'; echo more >>f; git stash; git gc -q`,
       )
       .exits(0);
     assert.deepEqual(starts(), []);
+    // Each is noted as its maker's, so that no peer amends it.
+    repo.sh('git merge --no-edit topic && git revert --no-edit topic').exits(0);
+    assert.deepEqual(starts(), ['reference-transaction', 'reference-transaction']);
   });
 
   for (const [start, resume] of [
