@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { startClaude } from '../support/clients/claude.ts';
 import { filesOf, guarded, holds, suggestion } from '../support/peers.ts';
-import { until } from '../support/sandbox.ts';
+import { PROJECT, repository, until } from '../support/sandbox.ts';
 import { test } from '../support/test.ts';
 
 const SITE = {
@@ -11,7 +11,11 @@ const SITE = {
 };
 
 test('one real session cannot commit the work of another until it carries it, or the other dies', async () => {
-  const person = guarded(SITE);
+  const person = repository(SITE);
+  // From the tarball, installed outside the checkout, in the place of the sandbox's links.
+  const install = `rm ../bin/* && cd .. && npm pack --ignore-scripts '${PROJECT}' && npm install --global --offline --prefix . ./*.tgz`;
+  person.sh(install).exits(0);
+  person.majordomus('init').exits(0);
   const [first, second] = [await startClaude(person), await startClaude(person)];
   assert.match(second.context.join(), new RegExp(`Also working here: ${first.name}`));
   await first.edit('templates/home.html', 'card', 'tile');
