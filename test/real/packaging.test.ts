@@ -116,3 +116,26 @@ for (const id of ['majordomus', 'majordomus-system']) {
     commitOwnFile(committer);
   });
 }
+
+test(
+  "the README's commands work as printed, and the refusal that it shows is real",
+  () => {
+    const readme = project.read('README.md');
+    const [inClone, inOwn] = readme.match(/(?<=```sh\n)[^]*?(?=```)/g)!;
+    const own = machine();
+    const repo = onPath(own.with({ npm_config_prefix: own.path('../global') }), '../global/bin');
+    repo.git('clone', '-q', source.cwd, '../clone');
+    // `npm cit` is this very suite.
+    const { stdout } = repo
+      .in('../clone')
+      .sh(`set -e\n${inClone.replace(/^npm cit .*/m, '')}`)
+      .exits(0);
+    for (const line of /```text\n([^]*?)```/.exec(readme)![1].split('\n')) {
+      assert.ok(stdout.includes(line.replace(' just now', '')), line);
+    }
+    repo.sh(`set -e\n${inOwn}`).exits(0);
+    assert.equal(repo.git('status', '--porcelain'), '');
+    playMainJob(repo, repo);
+  },
+  { seconds: 600 },
+);
