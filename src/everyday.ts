@@ -4,5 +4,6 @@ import { check } from './commands/check.ts';
 import { commit } from './commands/commit.ts';
 import { context } from './commands/context.ts';
 import { runProgram } from './commands/program.ts';
+import { task } from './commands/task/index.ts';
 
-void runProgram('majordomus', [announce, context, check, commit], process.argv.slice(2));
+void runProgram('majordomus', [announce, context, check, commit, task], process.argv.slice(2));

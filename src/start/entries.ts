@@ -1,6 +1,6 @@
 import { runBundle } from './run-bundle.ts';
 
-const EVERYDAY = ['announce', 'context', 'check', 'commit'];
+const EVERYDAY = ['announce', 'context', 'check', 'commit', 'task'];
 
 export function runHook(name: string): void {
   runBundle(
