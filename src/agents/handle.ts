@@ -18,6 +18,7 @@ import { afterEdit, beforeEdit } from './edits.ts';
 import type { AgentEvent, Reply } from './event.ts';
 import { greeting } from './greeting.ts';
 import { makeUpLostEnds } from './lost-ends.ts';
+import { makeUpLostStart } from './lost-start.ts';
 import { denialOf, withNotices } from './lost-work.ts';
 import { afterShell, beforeShell, closeCalls, ownCalls } from './shell-calls.ts';
 import { signalsOf } from './signals.ts';
@@ -121,6 +122,7 @@ function act(board: Board, event: AgentEvent, effect: Effect | undefined): strin
     case 'before-shell':
       return effect ? beforeShell(board, event, effect) : [];
     case 'after-shell':
+      if (effect) makeUpLostStart(board, event, effect);
       afterShell(board, event);
       return [];
     default:

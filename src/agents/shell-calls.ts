@@ -23,7 +23,7 @@ import { warningsOn } from './held-file.ts';
 import type { AgentEvent } from './event.ts';
 
 // Between a command's end and our look at the files lies the start of a hook, on a machine that may be busy.
-const HOOK_DELAY = 5 * SECOND;
+export const HOOK_DELAY = 5 * SECOND;
 
 /** What every open call says of its maker. */
 export function callOf(
@@ -38,6 +38,7 @@ export function beforeShell(
   board: Board,
   event: AgentEvent & { kind: 'before-shell' },
   effect: Effect,
+  background = event.background ? '' : undefined,
 ): string[] {
   if (effect.writes === 'nothing') return [];
   const { checkout, me } = board;
@@ -67,7 +68,7 @@ export function beforeShell(
     seen: Object.fromEntries(found.seen),
     names,
     only: bounded ? [...new Set(own.map(({ path }) => path))] : undefined,
-    background: event.background ? '' : undefined,
+    background,
   };
   openCall(checkout, call);
   // As in `git worktree add ../x && cd ../x && npm install`. A new worktree starts clean.

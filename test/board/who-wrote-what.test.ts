@@ -144,3 +144,24 @@ test('what a command writes in the worktree that it has just added is its own', 
   a.bash('majordomus commit -C ../side --mine -m Lock').exits(0);
   assert.equal(person.in('../side').git('status', '--porcelain'), '');
 });
+
+test('a command whose start was not seen still holds what it surely wrote, and is followed in the background', () => {
+  const { person, a } = scene();
+  const ended = (command: string, tool_response = {}) =>
+    a.hook('PostToolUse', {
+      tool_name: 'Bash',
+      tool_use_id: command,
+      tool_input: { command },
+      tool_response,
+      duration_ms: 30_000,
+    });
+  for (const path of ['c.txt', 'by-hand.txt']) person.write(path, 'y\n');
+  ended('echo y > c.txt; make');
+  ended('sleep 1; echo z > d.txt', { backgroundTaskId: 'task1' });
+  person.write('d.txt', 'z\n');
+  assert.deepEqual(holds(a.terminal), [
+    `${a.name} wrote c.txt`,
+    `${a.name} wrote d.txt`,
+    'person inferred by-hand.txt',
+  ]);
+});

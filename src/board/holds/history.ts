@@ -64,7 +64,9 @@ export function traceHistory(trail: Trail): History {
     const base = pastHead ? trail.head : baseThen;
     const committed = [base, trail.head].includes(moment.version) || trail.sameAsHead?.has(moment.version);
     if (moment.version !== version) {
-      const suspects = closes?.t === 'edit' ? new Set([...running, closes]) : running;
+      // These two vouch for their own result, even where the call's start was not seen.
+      const suspects =
+        closes?.t === 'edit' || closes?.t === 'named' ? new Set([...running, closes]) : running;
       const claims = bestClaims([...suspects], version, moment.version);
       const deliberate = claims.filter(({ evidence }) => evidence === 'wrote').map(({ peer }) => peer);
       const earlier = reached.get(`${base} ${moment.version}`);
