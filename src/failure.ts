@@ -32,3 +32,12 @@ export class Failure extends Error {
 export function errnoOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
+
+/** For a step that the caller can do without. */
+export function unlessItFails<T>(step: () => T): T | undefined {
+  try {
+    return step();
+  } catch {
+    return undefined;
+  }
+}

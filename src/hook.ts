@@ -1,11 +1,12 @@
 // The entry point of all hooks. They run hundreds of times an hour, so each loads only what it needs.
 import { Exit, Failure } from './failure.ts';
+import { GIT_HOOK_NAMES } from './start/git-hook-names.ts';
 import { printableLines } from './text/printable.ts';
 
 export { workDone } from './start/work-done.ts';
 
 async function runHook(name: string): Promise<number> {
-  if (!['pre-commit', 'reference-transaction', 'landed'].includes(name)) {
+  if (!GIT_HOOK_NAMES.includes(name)) {
     const { runAgentHook } = await import('./agents/agent-hook.ts');
     await runAgentHook(name);
     // The answer has been written, so there is no need to wait while Node takes its heap apart.

@@ -1,10 +1,10 @@
 // A Claude Code session with our MCP server sends each event twice: to the server, and to the command hook.
 // While the server's sign is up, hooks/agent.sh starts no Node. While it is not, the first to claim an event has it.
-import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { errnoOf } from '../failure.ts';
 import { type Checkout, findCheckout } from '../git/checkout.ts';
-import { listFolder, writeWhole } from '../state/files.ts';
+import { writeWhole, removeOld } from '../state/files.ts';
 import { shortHash } from '../state/short-hash.ts';
 import { DAY, MINUTE } from '../text/duration.ts';
 import type { AgentEvent } from './event.ts';
@@ -70,11 +70,4 @@ export class ServedSession {
 export function isOursToAnswer(event: AgentEvent): boolean {
   if (event.session.client !== 'claude' || !('call' in event)) return true;
   return ServedSession.around()?.claim(`${event.kind} ${event.call}`) ?? true;
-}
-
-function removeOld(folder: string, age: number, spared: string): void {
-  for (const path of listFolder(folder).map((name) => join(folder, name))) {
-    const changedAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-    if (path !== spared && Date.now() - changedAt > age) rmSync(path, { recursive: true, force: true });
-  }
 }

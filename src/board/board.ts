@@ -75,3 +75,7 @@ export function authorsOfCommits(board: Board): Map<string, string> {
 export function warningsOf(board: Board): string[] {
   return [...board.config.warnings, ...board.gaps];
 }
+
+export function liveNames(board: Board): Set<string> {
+  return new Set(board.peers.filter((peer) => peer.live).map((peer) => peer.name));
+}

@@ -7,6 +7,7 @@ import { printableLines } from '../text/printable.ts';
 import { VALUE, defineCommand } from './command.ts';
 import { ANY_TEXTS, spellOut } from './commit-spelling.ts';
 import { reportCommit } from './screens/commit.ts';
+import { carriesInEnvironment } from '../guard/carry.ts';
 
 const flag = (describe: string, alias?: string): { type: 'boolean'; describe: string; alias?: string } => ({
   type: 'boolean',
@@ -63,10 +64,7 @@ export const commit = defineCommand({
     const request: CommitRequest = {
       ...options,
       paths: here.paths(call.operands),
-      carry: here.paths([
-        ...(options.carry ?? []),
-        ...(process.env.MAJORDOMUS_CARRY?.split(/\r?\n/).filter(Boolean) ?? []),
-      ]),
+      carry: here.paths([...(options.carry ?? []), ...carriesInEnvironment()]),
       message: file === undefined ? message && joinParagraphs(message) : readMessage(call.cwd, file),
       trailers: options.trailer,
       sign: options['signing-key'] ?? options['gpg-sign'],

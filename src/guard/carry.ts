@@ -28,3 +28,8 @@ export function checkCarries(
     'Name each file with a --carry of its own.',
   );
 }
+
+/** The lines of `MAJORDOMUS_CARRY`, as typed. */
+export function carriesInEnvironment(): string[] {
+  return process.env.MAJORDOMUS_CARRY?.split(/\r?\n/).filter(Boolean) ?? [];
+}

@@ -20,7 +20,7 @@ import { settleCarry } from '../ledger/carries.ts';
 import { printableLines } from '../text/printable.ts';
 import { attemptOf } from './attempt.ts';
 import { bringsCommittedWork, callingGit } from './calling-git.ts';
-import { checkCarries } from './carry.ts';
+import { checkCarries, carriesInEnvironment } from './carry.ts';
 import { recordAuthorship, recordIntent, recordRefusal, requireInScope } from './enforce.ts';
 import { type Judgement, type Proposal, judge } from './judge.ts';
 import { type Attempt, describeRefusal, describeWarned } from './refusal.ts';
@@ -48,7 +48,7 @@ const typedIn = (checkout: Checkout): string => join(checkout.root, process.env.
 
 /** `MAJORDOMUS_CARRY` has one path a line, from the folder where git was run or from the root. */
 function carriedPaths(checkout: Checkout, inCommit: readonly { path: string }[]): string[] {
-  const lines = process.env.MAJORDOMUS_CARRY?.split(/\r?\n/).filter(Boolean) ?? [];
+  const lines = carriesInEnvironment();
   const paths = new Set(inCommit.map(({ path }) => path));
   return lines.map((line) => {
     const typed = resolve(typedIn(checkout), line).slice(checkout.root.length + 1);

@@ -1,12 +1,10 @@
+import { GIT_HOOK_NAMES } from './git-hook-names.ts';
 import { runBundle } from './run-bundle.ts';
 
 const EVERYDAY = ['announce', 'context', 'check', 'commit', 'task'];
 
 export function runHook(name: string): void {
-  runBundle(
-    'hook',
-    ['pre-commit', 'reference-transaction', 'landed'].includes(name) ? 'git-hook' : 'agent-hook',
-  );
+  runBundle('hook', GIT_HOOK_NAMES.includes(name) ? 'git-hook' : 'agent-hook');
 }
 
 /** Hooks and the commands of every minute have bundles of their own, which start sooner than the whole program. */

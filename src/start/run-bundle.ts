@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Script } from 'node:vm';
 import { findCheckout } from '../git/checkout.ts';
 import { writeWhole } from '../state/files.ts';
+import { unlessItFails } from '../failure.ts';
 
 /** Set by the build. V8 itself tells two sources apart only by their length. */
 declare const BUILD_ID: string;
@@ -58,13 +59,4 @@ function readCache(file: string, maker: string): Cache | undefined {
   const end = bytes.indexOf('\n');
   const header = JSON.parse(bytes.toString('latin1', 0, end)) as Cache & { maker: string };
   return header.maker === maker ? { seen: header.seen, code: bytes.subarray(end + 1) } : undefined;
-}
-
-/** The cache only saves time. */
-function unlessItFails<T>(step: () => T): T | undefined {
-  try {
-    return step();
-  } catch {
-    return undefined;
-  }
 }

@@ -6,8 +6,10 @@ import {
   renameSync,
   unlinkSync,
   writeFileSync,
+  rmSync,
+  statSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { errnoOf } from '../failure.ts';
 
 /** Runs `read`, and gives undefined where its file or folder does not exist. */
@@ -67,4 +69,17 @@ export function writeWhole(
 /** As `rmSync` with `force`, which takes a hook half a millisecond to load. */
 export function removeFile(file: string): void {
   if (existsSync(file)) ifPresent(() => unlinkSync(file));
+}
+
+/** How long ago a file changed. One that does not exist is infinitely old. */
+export function ageOf(file: string): number {
+  return Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? -Infinity);
+}
+
+/** Removes what has not changed in a folder for this long. */
+export function removeOld(folder: string, age: number, spared?: string): void {
+  for (const path of listFolder(folder).map((name) => join(folder, name))) {
+    const changedAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+    if (path !== spared && Date.now() - changedAt > age) rmSync(path, { recursive: true, force: true });
+  }
 }

@@ -1,8 +1,8 @@
-import { mkdirSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../git/checkout.ts';
 import { DAY } from '../text/duration.ts';
-import { listFolder, uniqueWord } from './files.ts';
+import { uniqueWord, removeOld } from './files.ts';
 
 /** Gives `work` a folder of its own. What a killed process left is swept up a day later. */
 export async function withScratch<T>(
@@ -10,10 +10,7 @@ export async function withScratch<T>(
   work: (folder: string) => T | Promise<T>,
 ): Promise<T> {
   const parent = join(checkout.stateDir, 'scratch');
-  for (const name of listFolder(parent)) {
-    const changedAt = statSync(join(parent, name), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-    if (Date.now() - changedAt > DAY) rmSync(join(parent, name), { recursive: true, force: true });
-  }
+  removeOld(parent, DAY);
   const folder = join(parent, uniqueWord());
   mkdirSync(folder, { recursive: true });
   try {

@@ -5,12 +5,12 @@ import { journalNames } from '../board/peers/journal.ts';
 import type { LedgerEvent } from '../ledger/ledger.ts';
 import { QUIET_FOR, blockedNotice } from '../mail/blocked.ts';
 import { type Letter, send } from '../mail/mail.ts';
-import { writeWhole } from '../state/files.ts';
+import { ageOf, writeWhole } from '../state/files.ts';
 import { shortHash } from '../state/short-hash.ts';
 import { listed } from '../text/printable.ts';
 import { name } from './format.ts';
 import type { Link } from './link.ts';
-import { UNDER_WAY, ageOf, sweep } from './outbox.ts';
+import { UNDER_WAY, sweep } from './outbox.ts';
 import { isReadable } from './remote-ledger.ts';
 import type { Seen } from './store.ts';
 

@@ -1,6 +1,6 @@
 // Letters to peers of other clones. They ride in this clone's file for a day.
-import { rmSync, statSync } from 'node:fs';
-import { listFolder, readText, uniqueWord, writeWhole } from '../state/files.ts';
+import { rmSync } from 'node:fs';
+import { listFolder, readText, uniqueWord, writeWhole, ageOf } from '../state/files.ts';
 import { parseObject } from '../state/json-lines.ts';
 import { DAY } from '../text/duration.ts';
 import type { PublishedLetter } from './format.ts';
@@ -21,10 +21,6 @@ export function outgoingLetters(store: Store, offset: number): PublishedLetter[]
   return sweep(store, 'outbox', UNDER_WAY)
     .flatMap((file) => parseObject<PublishedLetter>(readText(file)) ?? [])
     .map((letter) => ({ ...letter, at: letter.at + offset }));
-}
-
-export function ageOf(file: string): number {
-  return Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? -Infinity);
 }
 
 /** Removes the files of a folder that are past their time, and gives the others, oldest first. */

@@ -3,7 +3,7 @@ import type { Checkout } from '../../git/checkout.ts';
 import { readStatus } from '../../git/status.ts';
 import type { Difference } from '../../git/version.ts';
 import { matcher } from '../../text/glob.ts';
-import { type Board, livePeersIn } from '../board.ts';
+import { type Board, livePeersIn, liveNames } from '../board.ts';
 import { personName } from '../peers/identity.ts';
 import type { Step } from './history.ts';
 import { type Company, type Hold, holdsOf } from './hold.ts';
@@ -70,7 +70,7 @@ function gatherCompany(
   checkout: Checkout,
   everything: () => Traced[],
 ): (path: string) => Company {
-  const live = new Set(board.peers.filter((peer) => peer.live).map((peer) => peer.name));
+  const live = liveNames(board);
   const here = livePeersIn(board, checkout.root);
   const watchedSessions = new Set(here.filter((peer) => peer.watched).flatMap((peer) => peer.sessions));
   const scopes = here

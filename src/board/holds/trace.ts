@@ -6,7 +6,7 @@ import { type FileState, changeTime, readFileState } from '../../git/work-tree.t
 import { diffLines, splitLines } from '../../lines/diff.ts';
 import { versionReader } from '../../snapshots/scan.ts';
 import { contentOf } from '../../snapshots/store.ts';
-import type { Board } from '../board.ts';
+import { type Board, liveNames } from '../board.ts';
 import { type Step, type Trail, traceHistory } from './history.ts';
 import { disownReformatting } from './reformatting.ts';
 import { type Lines, type Remaining, needsLines, remainingSteps } from './remaining.ts';
@@ -32,7 +32,7 @@ export function tracePaths(
 ): Traced[] {
   const witnesses = gatherWitnesses(board, checkout, head);
   const earlier = earlierVersions(checkout, differences, witnesses.recorded);
-  const live = new Set(board.peers.filter((peer) => peer.live).map((peer) => peer.name));
+  const live = liveNames(board);
 
   const read =
     view === 'all' && differences.length > 1

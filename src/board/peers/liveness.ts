@@ -1,7 +1,6 @@
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../../git/checkout.ts';
-import { readText, writeWhole } from '../../state/files.ts';
+import { readText, writeWhole, ageOf } from '../../state/files.ts';
 import { parseObject } from '../../state/json-lines.ts';
 import { MINUTE } from '../../text/duration.ts';
 import { type ProcessId, isRunning, ownNamespace } from './process.ts';
@@ -14,10 +13,6 @@ const keyOf = ({ pid, start }: ProcessId): string => `${pid}-${start}`;
 
 function verdictsFile(checkout: Checkout, namespace: string): string {
   return join(checkout.stateDir, 'processes', `${encodeURIComponent(namespace)}.json`);
-}
-
-function ageOf(file: string): number {
-  return Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
 }
 
 /** Whether each peer is live. `ttl` is the lease of those that chose none. */

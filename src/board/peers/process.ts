@@ -1,5 +1,5 @@
 import { readFileSync, readlinkSync } from 'node:fs';
-import { errnoOf } from '../../failure.ts';
+import { errnoOf, unlessItFails } from '../../failure.ts';
 
 /** A pid alone is reused, and means another process in another pid namespace. */
 export interface ProcessId {
@@ -22,16 +22,9 @@ const HAS_PROC = process.platform === 'linux';
 let namespace: string | undefined;
 let boot: string | undefined;
 
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
 export function ownNamespace(): string {
-  namespace ??= attempt(() => readlinkSync('/proc/self/ns/pid'))?.replace(/\D/g, '') ?? process.platform;
+  namespace ??=
+    unlessItFails(() => readlinkSync('/proc/self/ns/pid'))?.replace(/\D/g, '') ?? process.platform;
   return namespace;
 }
 
@@ -54,10 +47,10 @@ export function inspectProcess(pid: number): ProcessFacts | undefined {
   if (!Number.isInteger(pid) || pid <= 0) return undefined;
   const id = (start: string): ProcessId => ({ pid, start, namespace: ownNamespace() });
   if (HAS_PROC) {
-    const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
+    const stat = unlessItFails(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
     const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
     if (!fields || /[ZX]/.test(fields[0] ?? '')) return undefined;
-    boot ??= attempt(() => readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').slice(0, 8)) ?? '';
+    boot ??= unlessItFails(() => readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').slice(0, 8)) ?? '';
     const [, parent, group, sessionLeader, device = 0, foreground] = fields.map(Number);
     const minor = (device & 0xff) | ((device >> 12) & 0xfff00);
     const tty = device === 0 ? undefined : `${((device >> 8) & 0xfff) >= 136 ? 'pts/' : 'tty'}${minor}`;
@@ -103,7 +96,7 @@ export function startTime({ start }: ProcessId): number {
 /** A process's arguments. Outside Linux they are only split at spaces. */
 export function commandLineOf(pid: number): string[] {
   if (!HAS_PROC) return (process.platform === 'win32' ? undefined : ps(pid, 'args=')?.split(' ')) ?? [];
-  return attempt(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0').slice(0, -1)) ?? [];
+  return unlessItFails(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0').slice(0, -1)) ?? [];
 }
 
 /** This process's parent, its parent, and so on. */
