@@ -13,7 +13,7 @@ export async function denialOf(
   open: (checkout: Checkout) => Promise<Board>,
 ): Promise<string | undefined> {
   const { hazardsIn } = await import('../destructive/hazards-in.ts');
-  const hazards = await hazardsIn(event.command, event.cwd, event.gitHooksOff);
+  const hazards = await hazardsIn(event.command, event.cwd, event.gitHooksOff, effect?.steps);
   // This may be the caller's first hook, before the board knows that it is watched.
   const openWatched = async (checkout: Checkout): Promise<Board> => {
     const board = await open(checkout);

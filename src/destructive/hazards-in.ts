@@ -6,15 +6,19 @@ import { readSteps } from '../shell/read-steps.ts';
 import type { Step } from '../shell/step.ts';
 
 /** A command line's hazards. A commit is one only where git's hooks will not judge it. */
-export async function hazardsIn(text: string, cwd: string, gitHooksOff = false): Promise<Hazard[]> {
-  const mattering = (steps: Step[]): Hazard[] => {
-    const all = hazardsOf(steps).filter(
+export async function hazardsIn(
+  text: string,
+  cwd: string,
+  gitHooksOff = false,
+  steps: Step[] = readSteps(text, cwd).steps,
+): Promise<Hazard[]> {
+  const mattering = (read: Step[]): Hazard[] => {
+    const all = hazardsOf(read).filter(
       ({ kind, config }) => kind !== 'commit' || gitHooksOff || config.has('core.hookspath'),
     );
     // Staging matters only for what follows it.
     return all.slice(0, all.findLastIndex(({ kind }) => kind !== 'stage' && kind !== 'unstage') + 1);
   };
-  const { steps } = readSteps(text, cwd);
   const hazards = mattering(steps);
   const vague = hazards.some(({ kind }) => kind === 'alias') || (hazards.length > 0 && steps.some(isVague));
   if (!vague) return hazards;

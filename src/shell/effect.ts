@@ -1,3 +1,5 @@
+import type { Step } from './step.ts';
+
 /** A file that a writing command mentions. Arguments of commands that only read are not names. */
 export interface Name {
   /** Absolute. */
@@ -20,6 +22,8 @@ export interface Effect {
   /** The folders in which its writing parts run, after `cd` and `git -C`. Absolute. */
   folders: string[];
   names: Name[];
+  /** The programs that it runs, so that the search for hazards need not parse it again. */
+  steps: Step[];
   /** Set when it writes `anything`, yet only to its names, all of them sure. It may commit as well. */
   onlyNamed?: true;
   /** Set when it runs `git commit` or `majordomus commit`. */

@@ -8,7 +8,7 @@ import { readSteps } from './read-steps.ts';
 /** What a shell command may write, as far as its text tells. It never throws. */
 export function readCommand(text: string, cwd: string): Effect {
   const { steps, complete } = readSteps(text, cwd);
-  if (!complete) return { writes: 'anything', folders: [cwd], names: [] };
+  if (!complete) return { writes: 'anything', folders: [cwd], names: [], steps };
   let writes: Effect['writes'] = 'nothing';
   let onlyNamed = true;
   let commits: true | undefined;
@@ -43,6 +43,7 @@ export function readCommand(text: string, cwd: string): Effect {
     writes,
     folders: [...folders],
     names: [...names.values()],
+    steps,
     commits,
     ...(worktrees && { worktrees }),
   };
